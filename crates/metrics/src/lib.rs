@@ -1,0 +1,27 @@
+//! Scores for discourse parsers and for generated text.
+//!
+//! A comparison gives counts, counts add up over documents, and scores are derived from the sum.
+//! So a corpus can be scored in pieces, and a bootstrap resamples counts instead of documents.
+//!
+//! ```
+//! use metrics::Parseval;
+//! use rst_tree::{BinaryTree, Nuclearity, Split};
+//!
+//! let tree = |relation: &str| {
+//!     let (nuclearity, relation) = (Nuclearity::NS, relation.to_owned());
+//!     BinaryTree::from_splits(2, vec![Split { start: 0, mid: 1, end: 2, nuclearity, relation }])
+//! };
+//! let right = Parseval::standard(&tree("cause")?, &tree("cause")?);
+//! let wrong = Parseval::standard(&tree("cause")?, &tree("purpose")?);
+//!
+//! let total = right + wrong;
+//! assert_eq!((total.nuclearity(), total.relation()), (100.0, 50.0));
+//! # Ok::<(), rst_tree::Error>(())
+//! ```
+
+mod counts;
+mod error;
+mod rst;
+
+pub use error::Error;
+pub use rst::{Parseval, Scheme, Segmentation};

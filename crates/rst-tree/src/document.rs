@@ -1,0 +1,229 @@
+use std::borrow::Cow;
+use std::collections::HashMap;
+use std::ops::Range;
+
+use serde::{Deserialize, Serialize};
+
+use crate::names::named_choices;
+use crate::text::{is_blank, one_line};
+use crate::tree::relation_name;
+use crate::{Annotations, BinaryTree, Cause, Error, RelationType, Tree};
+
+/// A leaf of the tree: an elementary discourse unit (EDU), or a whole sentence.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Unit {
+    /// Where it lies in [`Document::text`].
+    pub bytes: Range<usize>,
+    /// Whether a sentence begins with it.
+    pub starts_sentence: bool,
+    /// Whether a paragraph begins with it.
+    pub starts_paragraph: bool,
+}
+
+/// What the leaves of a tree are.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Leaves {
+    /// Elementary discourse units, roughly clauses.
+    #[default]
+    Edu,
+    /// Whole sentences.
+    Sentence,
+}
+
+named_choices!(Leaves { Edu => "edu", Sentence => "sentence" });
+
+/// A text, its units and the tree over them.
+///
+/// `Display` draws the tree for a terminal, 100 columns wide or as in `{document:80}`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Document {
+    pub(crate) name: String,
+    pub(crate) text: String,
+    pub(crate) units: Vec<Unit>,
+    pub(crate) tree: Tree,
+    pub(crate) annotations: Annotations,
+}
+
+impl Document {
+    /// Puts a binary tree over a text, which is kept untouched.
+    ///
+    /// # Errors
+    /// If the units are not as many as the tree's leaves, are empty or out of order, or leave
+    /// out anything but [blanks](crate::is_blank); or if a relation is empty or named `span`.
+    pub fn from_binary(text: String, units: Vec<Unit>, tree: &BinaryTree) -> Result<Self, Error> {
+        let mut tree = Tree::from_binary(tree);
+        for relation in tree.relations_mut() {
+            *relation = relation_name(relation).ok_or(Cause::MissingRelation)?;
+        }
+        check_units(&text, &units, &tree)?;
+        Ok(Self::new(text, units, tree))
+    }
+
+    pub(crate) fn new(text: String, units: Vec<Unit>, tree: Tree) -> Self {
+        Self {
+            name: String::new(),
+            text,
+            units,
+            tree,
+            annotations: Annotations::default(),
+        }
+    }
+
+    /// Sets the name by which documents are paired for scoring and output files are named.
+    #[must_use]
+    pub fn with_name(mut self, name: impl Into<String>) -> Self {
+        self.name = name.into();
+        self
+    }
+
+    /// Sets the inventory that rs3 and rs4 headers declare, such as all that a parser knows.
+    #[must_use]
+    pub fn with_relations(mut self, relations: impl IntoIterator<Item = RelationType>) -> Self {
+        let tidy = |it: RelationType| {
+            Some(RelationType {
+                name: relation_name(&it.name)?,
+                ..it
+            })
+        };
+        self.annotations.relations = relations.into_iter().filter_map(tidy).collect();
+        self
+    }
+
+    /// The name: for a document that was read, its file's name without the extension.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// The whole text.
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
+    /// The leaves in text order. There is at least one.
+    pub fn units(&self) -> &[Unit] {
+        &self.units
+    }
+
+    /// The text of the unit at this index. Panics if there is no such unit.
+    pub fn unit_text(&self, unit: usize) -> &str {
+        &self.text[self.units[unit].bytes.clone()]
+    }
+
+    /// A unit's text on one line. It is never empty, which would lose the unit in most formats.
+    pub(crate) fn unit_line(&self, unit: usize) -> Cow<'_, str> {
+        let line = one_line(self.unit_text(unit));
+        if line.is_empty() {
+            Cow::Borrowed("\u{fffd}")
+        } else {
+            line
+        }
+    }
+
+    /// The n-ary tree.
+    pub fn tree(&self) -> &Tree {
+        &self.tree
+    }
+
+    /// The relation inventory, signals and secondary edges.
+    pub fn annotations(&self) -> &Annotations {
+        &self.annotations
+    }
+
+    /// The tree made binary, by the rule of [`Tree::to_binary`].
+    pub fn binary_tree(&self) -> BinaryTree {
+        self.tree.to_binary()
+    }
+
+    /// The same document with a binary tree. Signals and secondary edges stay with their spans.
+    pub fn to_binary(&self) -> Self {
+        let mut document = self.clone();
+        document.replace_tree(Tree::from_binary(&self.binary_tree()), |boundary| boundary);
+        document
+    }
+
+    /// The same document with sentences as leaves.
+    ///
+    /// Each sentence takes the place of its head unit: the one closest to the root of the
+    /// dependency tree, the earliest on a tie. The other leaves are dropped and nodes left with
+    /// one child collapse. Signals and secondary edges are dropped.
+    pub fn to_sentence_leaves(&self) -> Self {
+        let dependencies = self.tree.dependencies();
+        let mut sentences = Vec::new();
+        let mut heads_before = vec![0];
+        for units in self.units.chunk_by(|_, next| !next.starts_sentence) {
+            let first = heads_before.len() - 1;
+            let indices = first..first + units.len();
+            let head = indices.clone().min_by_key(|&unit| dependencies[unit].depth);
+            heads_before
+                .extend(indices.map(|unit| sentences.len() + usize::from(Some(unit) >= head)));
+            sentences.push(Unit {
+                bytes: units[0].bytes.start..units[units.len() - 1].bytes.end,
+                starts_sentence: true,
+                starts_paragraph: units[0].starts_paragraph,
+            });
+        }
+        Self::new(
+            self.text.clone(),
+            sentences,
+            self.tree.retain_units(&heads_before),
+        )
+        .with_name(&self.name)
+        .with_relations(self.annotations.relations.iter().cloned())
+    }
+
+    /// The document as it is, or [with sentences as leaves](Self::to_sentence_leaves).
+    #[must_use]
+    pub fn with_leaves(self, leaves: Leaves) -> Self {
+        match leaves {
+            Leaves::Edu => self,
+            Leaves::Sentence => self.to_sentence_leaves(),
+        }
+    }
+
+    /// Swaps the tree. `boundary` says where each old boundary between units now is.
+    pub(crate) fn replace_tree(&mut self, tree: Tree, boundary: impl Fn(usize) -> usize) {
+        let spans = tree.nodes().iter().map(|node| (node.start, node.end));
+        let by_span: HashMap<_, _> = spans.zip(0..).collect();
+        self.annotations.move_nodes(|old| {
+            let old = &self.tree.nodes()[old];
+            by_span
+                .get(&(boundary(old.start), boundary(old.end)))
+                .copied()
+        });
+        self.tree = tree;
+    }
+}
+
+pub(crate) fn check_units(text: &str, units: &[Unit], tree: &Tree) -> Result<(), Cause> {
+    if units.len() != tree.unit_count() {
+        let (units, leaves) = (units.len(), tree.unit_count());
+        return Err(Cause::Units(format!(
+            "there are {units} units for a tree of {leaves} leaves"
+        )));
+    }
+    let check_gap = |gap: &str| match gap.trim_matches(is_blank) {
+        "" => Ok(()),
+        lost => Err(Cause::Units(format!(
+            "no unit holds the text {:?}",
+            excerpt(lost)
+        ))),
+    };
+    let mut covered = 0;
+    for (number, Unit { bytes, .. }) in (1..).zip(units) {
+        if bytes.start < covered || text.get(bytes.clone()).is_none_or(str::is_empty) {
+            let fault = "is empty, out of order, or not within the text";
+            return Err(Cause::Units(format!(
+                "unit {number} (bytes {bytes:?}) {fault}"
+            )));
+        }
+        check_gap(&text[covered..bytes.start])?;
+        covered = bytes.end;
+    }
+    check_gap(&text[covered..])
+}
+
+/// The beginning of a text, short enough for a message.
+pub(crate) fn excerpt(text: &str) -> &str {
+    &text[..text.floor_char_boundary(40)]
+}
