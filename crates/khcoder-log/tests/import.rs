@@ -219,6 +219,27 @@ fn without_word_counts_only_the_bounds_are_checked() {
 }
 
 #[test]
+fn of_several_exports_only_a_clear_match_is_taken() {
+    let run = |min: &str| edited("project.sql", &[(r"=>\'3\'", &format!("=>{min}"))]);
+    let mut network = figure("network.r", &[]).unwrap();
+    let without_counts = ["2", "3"].map(|min| export(&run(min).replace("genkei", "other")));
+    assert_eq!(
+        network.adopt_best(&without_counts),
+        Some(Agreement::Ambiguous)
+    );
+    assert_eq!(network.log().get(Key::MinFrequency), None);
+    let with_counts = ["2", "3", "4"].map(|min| export(&run(min)));
+    assert_eq!(
+        network.adopt_best(&with_counts),
+        Some(Agreement::Reproduced)
+    );
+    assert_eq!(
+        network.log().get(Key::MinFrequency).unwrap().to_string(),
+        "3"
+    );
+}
+
+#[test]
 fn codes_and_associated_words_take_no_word_selection() {
     for (line, target) in [
         ("# dpi: short based", "コード"),

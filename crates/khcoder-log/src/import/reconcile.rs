@@ -16,6 +16,8 @@ pub enum Agreement {
     Unrelated,
     /// The selection does not give the figure's data. Nothing is taken.
     Contradicted,
+    /// Exports with different selections all fit within the figure's bounds. Nothing is taken.
+    Ambiguous,
     /// The export has no word counts to repeat the selection with, but the data fit its limits.
     WithinBounds,
     /// Repeating the selection gives as many words as the figure has, in as many documents each.
@@ -71,6 +73,24 @@ impl Figure {
         }
         self.log = log;
         agreement
+    }
+
+    /// Adopts the one of `exports` that agrees best, and says how well; `None` if there are none.
+    pub fn adopt_best(&mut self, exports: &[Export]) -> Option<Agreement> {
+        let attempt = |export| {
+            let mut figure = self.clone();
+            (figure.adopt(export), figure.log)
+        };
+        let attempts: Vec<_> = exports.iter().map(attempt).collect();
+        let (best, log) = attempts.iter().max_by_key(|(agreement, _)| agreement)?;
+        let has_rival = attempts
+            .iter()
+            .any(|(agreement, other)| agreement == best && other != log);
+        if *best == Agreement::WithinBounds && has_rival {
+            return Some(Agreement::Ambiguous);
+        }
+        self.log = log.clone();
+        Some(*best)
     }
 
     /// Says which settings were on, but had too few words to filter.
@@ -171,6 +191,11 @@ impl Note {
                 language,
                 "エクスポートファイルの語の選択は図のデータと一致しないため、使いませんでした。この図の後に別の設定で分析したか、サンプリングを使ったようです。",
                 "the export's word selection does not match the figure's data, so it is left out. Another analysis was run after this figure, or sampling was on."
+            ),
+            Self::Selection(Agreement::Ambiguous) => localize!(
+                language,
+                "どのエクスポートファイルがこの図のものか決められないため、語の選択は使いませんでした。",
+                "more than one export could be this figure's, so no word selection is included."
             ),
             Self::Selection(Agreement::Unrelated) => localize!(
                 language,
