@@ -1,0 +1,37 @@
+//! The `tsumugi` command: arguments and printing over the workspace's libraries.
+
+mod choices;
+mod commands;
+mod inputs;
+mod output;
+mod report;
+mod tree_input;
+mod tree_output;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+use report::Report;
+
+/// RST discourse parsing, and methods text for KH Coder.
+#[derive(Parser)]
+#[command(name = "tsumugi", version)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Convert RST trees between formats, or draw them
+    Convert(commands::convert::Args),
+}
+
+fn main() -> ExitCode {
+    let mut report = Report::default();
+    let outcome = match Cli::parse().command {
+        Command::Convert(args) => commands::convert::run(args, &mut report),
+    };
+    report.finish(outcome)
+}

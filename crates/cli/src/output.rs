@@ -1,0 +1,95 @@
+//! Results go to standard output, or whole to one file each.
+
+use std::collections::{HashMap, HashSet};
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, bail};
+
+use crate::inputs::Input;
+use crate::report::Report;
+
+/// Where a command's results go.
+pub struct Output {
+    folder: Option<PathBuf>,
+    /// Canonical paths, so that no other spelling or link gets past.
+    inputs: HashSet<PathBuf>,
+    /// The canonical path of each file written, and the input that it came from.
+    written: HashMap<PathBuf, PathBuf>,
+}
+
+impl Output {
+    /// `folder` is the value of `--out`. It is created now, before any long work.
+    pub fn new(folder: Option<PathBuf>, inputs: &[Input]) -> anyhow::Result<Self> {
+        if let Some(folder) = &folder {
+            fs::create_dir_all(folder)
+                .with_context(|| format!("cannot create the folder {}", folder.display()))?;
+        }
+        let files = inputs
+            .iter()
+            .filter_map(Input::file)
+            .filter(|_| folder.is_some());
+        let inputs = files.filter_map(|file| file.canonicalize().ok()).collect();
+        Ok(Self {
+            folder,
+            inputs,
+            written: HashMap::new(),
+        })
+    }
+
+    /// Whether all results share standard output.
+    pub fn is_stdout(&self) -> bool {
+        self.folder.is_none()
+    }
+
+    /// Writes the result of the input at `source` as `name.extension`. A file that cannot be
+    /// written is reported; only a failure of standard output ends the command.
+    pub fn write(
+        &mut self,
+        source: &Path,
+        name: &Path,
+        extension: &str,
+        content: &str,
+        report: &mut Report,
+    ) -> anyhow::Result<()> {
+        let Some(folder) = &self.folder else {
+            return print(content);
+        };
+        let path = folder.join(name).with_added_extension(extension);
+        let result = self.write_file(source, &path, content);
+        report.check(
+            result
+                .with_context(|| format!("{}: cannot write {}", source.display(), path.display())),
+        );
+        Ok(())
+    }
+
+    fn write_file(&mut self, source: &Path, path: &Path, content: &str) -> anyhow::Result<()> {
+        if let Ok(existing) = path.canonicalize() {
+            if self.inputs.contains(&existing) {
+                bail!("that file is an input; choose another folder");
+            }
+            if let Some(other) = self.written.get(&existing) {
+                bail!("the result of {} has the same name", other.display());
+            }
+        }
+        let folder = path.parent().context("it has no folder")?;
+        fs::create_dir_all(folder)?;
+        // Unlike tempfile's own files, this one gets the permissions of any new file.
+        let mut draft = tempfile::Builder::new().make_in(folder, |path| File::create_new(path))?;
+        draft.write_all(content.as_bytes())?;
+        draft.persist(path).map_err(|failure| failure.error)?;
+        self.written.insert(path.canonicalize()?, source.to_owned());
+        Ok(())
+    }
+}
+
+/// Writes to standard output without the panic of `print!` on a closed pipe.
+pub fn print(content: &str) -> anyhow::Result<()> {
+    let mut stdout = io::stdout().lock();
+    let result = stdout
+        .write_all(content.as_bytes())
+        .and_then(|()| stdout.flush());
+    result.context("cannot write to standard output")
+}

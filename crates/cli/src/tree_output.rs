@@ -1,0 +1,82 @@
+//! Writes documents in the format of `--to`.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::ensure;
+use rst_tree::{Document, Format};
+
+use crate::inputs::Input;
+use crate::output::Output;
+use crate::report::{Report, printable};
+
+/// An [`Output`] that knows how documents share a stream.
+pub struct TreeOutput {
+    output: Output,
+    format: Format,
+    has_several: bool,
+    written: usize,
+}
+
+impl TreeOutput {
+    /// Fails at once if several inputs would share a stream that holds only one document.
+    pub fn new(format: Format, folder: Option<PathBuf>, inputs: &[Input]) -> anyhow::Result<Self> {
+        let output = Output::new(folder, inputs)?;
+        let mut this = Self {
+            output,
+            format,
+            has_several: false,
+            written: 0,
+        };
+        this.expect(inputs.len())?;
+        Ok(this)
+    }
+
+    /// Announces documents, where an input holds several. Fails if they cannot share the output.
+    pub fn expect(&mut self, documents: usize) -> anyhow::Result<()> {
+        self.has_several |= self.written + documents > 1;
+        let fits = !self.has_several || self.format.concatenates() || !self.output.is_stdout();
+        ensure!(
+            fits,
+            "{} holds one document and there are several: add --out DIR",
+            self.format
+        );
+        Ok(())
+    }
+
+    /// Writes one document. `source` and `name` are as for [`Output::write`].
+    pub fn write(
+        &mut self,
+        source: &Path,
+        name: &Path,
+        document: &Document,
+        report: &mut Report,
+    ) -> anyhow::Result<()> {
+        self.expect(1)?;
+        let mut content = String::new();
+        if self.output.is_stdout() && self.written > 0 && self.format != Format::Json {
+            content.push('\n');
+        }
+        if self.output.is_stdout() && self.format == Format::Tree {
+            if self.has_several {
+                content += &format!("# {}\n", printable(document.name()));
+            }
+            content += &match terminal_width() {
+                Some(width) => format!("{document:width$}"),
+                None => document.to_string(),
+            };
+        } else {
+            content += &document.render(self.format);
+        }
+        self.written += 1;
+        self.output
+            .write(source, name, self.format.extension(), &content, report)
+    }
+}
+
+fn terminal_width() -> Option<usize> {
+    let asked = std::env::var("COLUMNS")
+        .ok()
+        .and_then(|columns| columns.parse::<u16>().ok());
+    let measured = || terminal_size::terminal_size_of(std::io::stdout()).map(|(width, _)| width.0);
+    asked.or_else(measured).map(usize::from)
+}
