@@ -91,7 +91,11 @@ fn read_logs(stream: impl BufRead) -> Result<Vec<Log>, Error> {
     if stream.take(MAX_LOG_BYTES + 1).read_to_end(&mut bytes)? as u64 > MAX_LOG_BYTES {
         return Err(Problem::LogsTooLarge.into());
     }
-    let logs = parse_logs(str::from_utf8(&bytes).map_err(|_| Problem::NotText)?)?;
+    let (text, _, is_malformed) = encoding_rs::UTF_8.decode(&bytes);
+    if is_malformed {
+        return Err(Problem::NotText.into());
+    }
+    let logs = parse_logs(&text)?;
     if logs.is_empty() {
         Err(Problem::NoLog.into())
     } else {
