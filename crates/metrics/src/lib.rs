@@ -19,9 +19,21 @@
 //! # Ok::<(), rst_tree::Error>(())
 //! ```
 
+pub mod bleu;
+pub mod classes;
 mod counts;
 mod error;
+pub mod logs;
+pub mod mecab;
+pub mod meteor;
+mod resource;
+mod retrieval;
 mod rst;
+pub mod spans;
+mod tokenizer;
 
 pub use error::Error;
+pub use resource::ResourceError;
+pub use retrieval::Counts;
 pub use rst::{Parseval, Scheme, Segmentation};
+pub use tokenizer::Tokenizer;
