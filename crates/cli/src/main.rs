@@ -26,12 +26,15 @@ struct Cli {
 enum Command {
     /// Convert RST trees between formats, or draw them
     Convert(commands::convert::Args),
+    /// Write the methods paragraph for KH Coder analyses
+    Describe(commands::describe::Args),
 }
 
 fn main() -> ExitCode {
     let mut report = Report::default();
     let outcome = match Cli::parse().command {
         Command::Convert(args) => commands::convert::run(args, &mut report),
+        Command::Describe(args) => commands::describe::run(args, &mut report),
     };
     report.finish(outcome)
 }

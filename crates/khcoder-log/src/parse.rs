@@ -34,24 +34,19 @@ impl FromStr for Log {
     }
 }
 
-impl Log {
-    /// Adds those of the typed settings (`最小出現数=5, 外部変数=学年`) that this log's method has.
-    ///
-    /// The settings of other methods are passed over, so that one list serves several analyses.
-    /// After an error the log is as it was.
-    pub fn supplement(&mut self, settings: &str) -> Result<(), Error> {
-        let mut cursor = Cursor {
-            skips_foreign_keys: true,
-            ..Cursor::new(settings)
-        };
-        let mut log = self.clone();
-        cursor.settings(&mut log)?;
-        if cursor.peek().is_some() {
-            return Err(cursor.stray_text());
-        }
-        *self = log;
-        Ok(())
+/// Reads settings without a method or brackets around them, as those of `method`.
+/// Also returns the keys that were passed over because only other methods have them.
+pub(crate) fn parse_settings(text: &str, method: Method) -> Result<(Log, Vec<Key>), Error> {
+    let mut cursor = Cursor {
+        foreign_keys: Some(Vec::new()),
+        ..Cursor::new(text)
+    };
+    let mut log = Log::new(method);
+    cursor.settings(&mut log)?;
+    if cursor.peek().is_some() {
+        return Err(cursor.stray_text());
     }
+    Ok((log, cursor.foreign_keys.unwrap_or_default()))
 }
 
 /// Whether a name would be misread without quotes.
@@ -84,7 +79,8 @@ fn groups_thousands(before: &str, after: &str) -> bool {
 struct Cursor<'a> {
     text: &'a str,
     offset: usize,
-    skips_foreign_keys: bool,
+    /// Where this is `Some`, the keys of other methods are collected instead of refused.
+    foreign_keys: Option<Vec<Key>>,
 }
 
 impl<'a> Cursor<'a> {
@@ -92,7 +88,7 @@ impl<'a> Cursor<'a> {
         Self {
             text: text.trim_start_matches('\u{FEFF}'),
             offset: 0,
-            skips_foreign_keys: false,
+            foreign_keys: None,
         }
     }
 
@@ -176,7 +172,7 @@ impl<'a> Cursor<'a> {
         let start = self.offset;
         let label = self.unquoted(|c| c == '=' || c == ':')?;
         let key = match Key::named(label, log.method()) {
-            Err(Problem::ForeignKey { key, .. }) if self.skips_foreign_keys => key,
+            Err(Problem::ForeignKey { key, .. }) if self.foreign_keys.is_some() => key,
             named => named.map_err(|problem| self.error(start, problem))?,
         };
         let has_value = matches!(self.peek(), Some('=' | ':'));
@@ -194,7 +190,10 @@ impl<'a> Cursor<'a> {
             }
             key.read(&self.text[value_start..self.offset])
         };
-        if self.skips_foreign_keys && !key.applies_to(log.method()) {
+        if let Some(foreign_keys) = &mut self.foreign_keys
+            && !key.applies_to(log.method())
+        {
+            foreign_keys.push(key);
             return Ok(());
         }
         let value = value.map_err(|problem| self.error(value_start, problem))?;

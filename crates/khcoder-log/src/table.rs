@@ -220,6 +220,11 @@ impl Key {
         self.spec().methods.contains(&method)
     }
 
+    /// Whether `on` leaves a name, a number or a choice unsaid.
+    pub(crate) fn takes_detail(self) -> bool {
+        self.spec().forms.contains(&Form::On) && self.spec().forms != SWITCH
+    }
+
     /// Whether the setting filters words, which an analysis of codes cannot do.
     pub(crate) fn filters_words(self) -> bool {
         self.spec().place == Place::WordSelection && !matches!(self, Self::Unit | Self::Sampling)

@@ -36,8 +36,7 @@ impl Log {
         let is_used = |key| self.get(key).is_some_and(|value| *value != Value::Off);
         let links_variable = self.has(Key::EdgeType, Choice::WordsVariables);
         if let Some(value) = self.get(key) {
-            let has_details = key.spec().forms.len() > 2;
-            return if *value == Value::On && has_details {
+            return if *value == Value::On && key.takes_detail() {
                 Need::Always
             } else {
                 Need::No

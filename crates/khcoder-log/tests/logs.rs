@@ -1,7 +1,7 @@
 //! Reading, checking and writing logs.
 
 use khcoder_log::Language::{English, Japanese};
-use khcoder_log::{Key, Log, Method, Position, Problem, Tag, Value, parse_logs};
+use khcoder_log::{Key, Log, Method, Position, Problem, Tag, Value, parse_logs, supplement};
 use rand::seq::IndexedRandom;
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
@@ -220,13 +220,24 @@ fn messages_point_at_the_fault() {
 }
 
 #[test]
-fn a_supplement_adds_what_the_method_has_or_nothing() {
-    let mut log: Log = "対応分析(外部変数=on)".parse().unwrap();
-    log.supplement("上位=60, 外部変数=学年").unwrap();
-    assert_eq!(log.to_string(), "対応分析(外部変数=学年)");
-    let error = log.supplement("最小出現数=5, 外部変数=性別").unwrap_err();
-    assert!(matches!(error.problem, Problem::Contradiction { .. }));
-    assert_eq!(log.to_string(), "対応分析(外部変数=学年)");
+fn a_supplement_goes_to_the_logs_that_can_have_it_or_to_none() {
+    let mut logs =
+        parse_logs("対応分析(外部変数=on) 共起ネットワーク(共起関係の種類=語-語)").unwrap();
+    let mut add = |settings| supplement(&mut logs.iter_mut().collect::<Vec<_>>(), settings);
+    add("上位=60, 外部変数=学年").unwrap();
+    assert!(matches!(
+        add("最小出現数=5, 上位=50").unwrap_err().problem,
+        Problem::Contradiction { .. }
+    ));
+    assert!(matches!(
+        add("次元=2").unwrap_err().problem,
+        Problem::ForeignKey { .. }
+    ));
+    assert_eq!(logs[0].to_string(), "対応分析(外部変数=学年)");
+    assert_eq!(
+        logs[1].to_string(),
+        "共起ネットワーク(共起関係の種類=語-語, 上位=60)"
+    );
 }
 
 #[test]

@@ -22,6 +22,7 @@ mod export;
 mod figure;
 mod lines;
 mod matrix;
+mod note;
 mod reconcile;
 mod script;
 
@@ -31,7 +32,8 @@ use std::path::Path;
 
 pub use export::{Export, MAX_EXPORT_BYTES};
 pub use figure::Figure;
-pub use reconcile::{Agreement, Note};
+pub use note::Note;
+pub use reconcile::Agreement;
 
 use crate::{Error, Log, Problem, parse_logs};
 
@@ -70,6 +72,12 @@ impl Source {
         open().map_err(|error| error.in_file(path))
     }
 
+    /// Reads typed logs, of which there must be at least one.
+    pub fn typed(text: &str) -> Result<Self, Error> {
+        let logs = Some(parse_logs(text)?).filter(|logs| !logs.is_empty());
+        Ok(Self::Logs(logs.ok_or(Problem::NoLog)?))
+    }
+
     /// Reads logs or an R file from a stream.
     pub fn read(mut stream: impl Read) -> Result<Self, Error> {
         let mut head = Vec::new();
@@ -81,12 +89,12 @@ impl Source {
         if script::looks_like_r(&head) {
             Figure::read(whole).map(Self::Figure)
         } else {
-            read_logs(whole).map(Self::Logs)
+            read_logs(whole)
         }
     }
 }
 
-fn read_logs(stream: impl BufRead) -> Result<Vec<Log>, Error> {
+fn read_logs(stream: impl BufRead) -> Result<Source, Error> {
     let mut bytes = Vec::new();
     if stream.take(MAX_LOG_BYTES + 1).read_to_end(&mut bytes)? as u64 > MAX_LOG_BYTES {
         return Err(Problem::LogsTooLarge.into());
@@ -95,10 +103,57 @@ fn read_logs(stream: impl BufRead) -> Result<Vec<Log>, Error> {
     if is_malformed {
         return Err(Problem::NotText.into());
     }
-    let logs = parse_logs(&text)?;
-    if logs.is_empty() {
-        Err(Problem::NoLog.into())
-    } else {
-        Ok(logs)
-    }
+    Source::typed(&text)
+}
+
+/// What one [`Source`] comes to, given the others.
+#[derive(Debug, Default)]
+pub struct Resolved {
+    /// Its analyses. An export has none.
+    pub logs: Vec<Log>,
+    /// What the user should know about it.
+    pub notes: Vec<Note>,
+}
+
+/// Completes each figure with the export that agrees with it. Gives one result for each source.
+///
+/// Typed logs are left as they are, because they have no data to check an export against.
+pub fn resolve(sources: &[Source]) -> Vec<Resolved> {
+    let exports: Vec<&Export> = sources
+        .iter()
+        .filter_map(|source| match source {
+            Source::Export(export) => Some(export),
+            _ => None,
+        })
+        .collect();
+    let has_figure = sources
+        .iter()
+        .any(|source| matches!(source, Source::Figure(_)));
+    let resolve_one = |source: &Source| match source {
+        Source::Logs(logs) => Resolved {
+            logs: logs.clone(),
+            notes: Vec::new(),
+        },
+        Source::Figure(figure) => {
+            let mut figure = figure.clone();
+            let doubt = figure
+                .adopt_best(exports.iter().copied())
+                .filter(|&best| best != Agreement::Reproduced);
+            let notes = doubt
+                .map(Note::Selection)
+                .into_iter()
+                .chain(figure.idle_filters())
+                .collect();
+            Resolved {
+                logs: vec![figure.log],
+                notes,
+            }
+        }
+        Source::Export(_) if has_figure => Resolved::default(),
+        Source::Export(export) => Resolved {
+            logs: Vec::new(),
+            notes: vec![Note::LastRun(export.selection().clone())],
+        },
+    };
+    sources.iter().map(resolve_one).collect()
 }

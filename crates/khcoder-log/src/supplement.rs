@@ -1,0 +1,48 @@
+//! Adding typed settings to logs that were imported without them.
+
+use crate::parse::parse_settings;
+use crate::{Error, Key, Log, Problem, Value};
+
+/// Adds `settings`, such as `最小出現数=5, 外部変数=学年`, to each of `logs` that can have them.
+///
+/// Where some logs have a setting as `on`, only those get its detail, so that naming one figure's
+/// variable does not give the others a variable. A setting that no log can have is an error, and
+/// after an error the logs are as they were.
+pub fn supplement(logs: &mut [&mut Log], settings: &str) -> Result<(), Error> {
+    let anywhere = |holds: &dyn Fn(&Log, Key) -> bool| -> Vec<Key> {
+        let keys = Key::ALL.iter().copied();
+        keys.filter(|&key| logs.iter().any(|log| holds(log, key)))
+            .collect()
+    };
+    let awaiting_detail = anywhere(&|log, key| key.takes_detail() && log.has(key, Value::On));
+    let applicable = anywhere(&|log, key| key.applies_to(log.method()));
+
+    let mut supplemented = Vec::with_capacity(logs.len());
+    for log in logs.iter() {
+        let (typed, foreign) = parse_settings(settings, log.method())?;
+        // By label, because two methods each have a 方法.
+        let is_used = |key: &Key| {
+            applicable
+                .iter()
+                .any(|other| other.spec().label == key.spec().label)
+        };
+        if let Some(key) = foreign.into_iter().find(|key| !is_used(key)) {
+            return Err(Problem::ForeignKey {
+                key,
+                method: log.method(),
+            }
+            .into());
+        }
+        let mut log = Log::clone(log);
+        for (&key, value) in typed.settings() {
+            if !awaiting_detail.contains(&key) || log.has(key, Value::On) {
+                log.set(key, value.clone())?;
+            }
+        }
+        supplemented.push(log);
+    }
+    for (log, supplemented) in logs.iter_mut().zip(supplemented) {
+        **log = supplemented;
+    }
+    Ok(())
+}
