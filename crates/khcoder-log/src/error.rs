@@ -123,6 +123,8 @@ pub enum Problem {
     },
     /// This closing bracket or quote is missing.
     Unclosed(char),
+    /// An unquoted value holds `=`.
+    MissingComma,
     /// Text follows a complete log or a quoted value.
     StrayText {
         /// How it starts.
@@ -227,6 +229,11 @@ impl Problem {
                 language,
                 "ここに対応する閉じ記号 {closing} がありません。",
                 "this is not closed: {closing} is missing."
+            ),
+            Self::MissingComma => localize!(
+                language,
+                "値の中に = があります。設定の間はコンマで区切り、= を含む名前は引用符で囲んでください。",
+                "this value holds \"=\". Put a comma between settings, and quotes around a name with \"=\"."
             ),
             Self::StrayText { found } => {
                 localize!(

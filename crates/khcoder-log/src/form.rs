@@ -193,7 +193,7 @@ fn is_name(name: &str) -> bool {
 
 fn read_names(text: &str) -> Option<Vec<String>> {
     let mut names = Vec::new();
-    for typed in text.split(LIST_SEPARATORS).map(str::trim) {
+    for typed in text.split(LIST_SEPARATORS).flat_map(str::split_whitespace) {
         // 名詞Ｂ is 名詞B, but the brackets of 形容詞（非自立） are full-width in KH Coder too.
         let narrow_letter = |c: char| if c.is_alphanumeric() { narrow(c) } else { c };
         let name: String = typed.chars().map(narrow_letter).collect();
@@ -204,5 +204,5 @@ fn read_names(text: &str) -> Option<Vec<String>> {
             names.push(name);
         }
     }
-    Some(names)
+    (!names.is_empty() && read_switch(text).is_none()).then_some(names)
 }

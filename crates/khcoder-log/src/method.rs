@@ -71,7 +71,8 @@ impl Method {
             .next()
             .ok_or_else(|| Problem::UnknownMethod {
                 found: excerpt(text),
-                nearest: NAMES.nearest(text, |_| true),
+                // Any text file can end up here, and most start with nothing like a method.
+                nearest: NAMES.nearest(text, 0.4, |_| true),
             })
     }
 

@@ -184,7 +184,11 @@ impl<'a> Cursor<'a> {
         } else if let Some(closing) = self.peek().and_then(closing_quote) {
             key.read_quoted(&self.quoted(closing)?)
         } else {
-            self.unquoted(|_| false)?;
+            self.unquoted(|c| c == '=')?;
+            // Without this, a forgotten comma would make the next setting part of a name.
+            if self.peek() == Some('=') {
+                return Err(self.error(value_start, Problem::MissingComma));
+            }
             if key.spec().forms.contains(&Form::Names) {
                 self.take_more_parts_of_speech();
             }

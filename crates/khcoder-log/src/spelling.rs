@@ -42,11 +42,11 @@ impl<T: Copy> Lexicon<T> {
             .map(|&(_, item)| item)
     }
 
-    /// The admitted item that is spelled most like `text`, if any has a character in common.
-    pub(crate) fn nearest(&self, text: &str, admit: impl Fn(T) -> bool) -> Option<T> {
+    /// The admitted item that is spelled most like `text`, if its similarity (0 to 1) is above `floor`.
+    pub(crate) fn nearest(&self, text: &str, floor: f64, admit: impl Fn(T) -> bool) -> Option<T> {
         // No label is longer, and the distance is quadratic.
         let folded: String = fold(text).chars().take(64).collect();
-        let mut best = (0.0, None);
+        let mut best = (floor, None);
         for (spelling, item) in self.0.iter().filter(|&&(_, item)| admit(item)) {
             let similarity = strsim::normalized_damerau_levenshtein(&folded, spelling);
             if similarity > best.0 {

@@ -210,7 +210,7 @@ impl Key {
             (None, Some(&key)) => Err(Problem::ForeignKey { key, method }),
             (None, None) => Err(Problem::UnknownKey {
                 found: excerpt(text),
-                nearest: NAMES.nearest(text, |key| key.applies_to(method)),
+                nearest: NAMES.nearest(text, 0.0, |key| key.applies_to(method)),
             }),
         }
     }
