@@ -7,7 +7,7 @@ use khcoder_log::{Choice, Key, Method, Value, part_of_speech_gloss};
 
 use super::facts::{Facts, Range};
 use super::plan::{Group, Plan, Scope, Turn};
-use super::{capitalized, into_sentences, label};
+use super::{capitalized, label};
 
 pub(super) fn paragraph(plan: Plan) -> String {
     let analyses = list(plan.groups.iter().map(|group| named(group, "a", "several")));
@@ -51,14 +51,11 @@ fn lead(scope: &Scope) -> String {
 
 /// The sentences of a section, the first of which opens with `lead`.
 pub(super) fn passage(lead: &str, mut facts: Facts) -> String {
-    let selection = selection(&mut facts);
-    let edges = edge_type(&mut facts);
-    let [analysis, display] = facts.word_rest(clause);
-    let analysis = edges.into_iter().chain(analysis).collect();
-    let mut sentences: Vec<String> = Vec::new();
-    for clauses in [selection, analysis, display] {
-        sentences.extend(into_sentences(&clauses, 2).map(|clauses| clauses.join(", and ")));
-    }
+    let clauses = facts.sentences(selection, edge_type, clause, 2);
+    let mut sentences: Vec<_> = clauses
+        .iter()
+        .map(|clauses| clauses.join(", and "))
+        .collect();
     if !facts.unused.is_empty() {
         let names = list(facts.unused.iter().map(|&key| option_name(key).into()));
         let verb = if facts.unused.len() == 1 {

@@ -55,13 +55,29 @@ impl Facts {
         }
     }
 
-    /// Words what is left, in canonical order: first the analysis, then how its figure looks.
-    pub fn word_rest(&mut self, word: impl Fn(&Self, Key, &Value) -> String) -> [Vec<String>; 2] {
-        let mut clauses = [Vec::new(), Vec::new()];
+    /// Words every setting that is not off, as sentences of at most `most` clauses. A sentence
+    /// keeps to one topic: the word selection, the analysis, or how its figure looks.
+    pub fn sentences(
+        &mut self,
+        selection: fn(&mut Self) -> Vec<String>,
+        edge_type: fn(&mut Self) -> Option<String>,
+        any_other: fn(&Self, Key, &Value) -> String,
+        most: usize,
+    ) -> Vec<Vec<String>> {
+        let mut topics = [
+            selection(self),
+            edge_type(self).into_iter().collect(),
+            Vec::new(),
+        ];
         for (key, value) in std::mem::take(&mut self.unsaid) {
-            clauses[usize::from(is_display(key))].push(word(self, key, &value));
+            topics[1 + usize::from(is_display(key))].push(any_other(self, key, &value));
         }
-        clauses
+        let evenly = |count: usize| count.div_ceil(count.div_ceil(most));
+        let topics = topics.iter().filter(|clauses| !clauses.is_empty());
+        topics
+            .flat_map(|clauses| clauses.chunks(evenly(clauses.len())))
+            .map(<[_]>::to_vec)
+            .collect()
     }
 }
 

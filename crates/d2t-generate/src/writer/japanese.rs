@@ -6,8 +6,8 @@ use khcoder_log::Language::Japanese;
 use khcoder_log::{Choice, Key, Method, Value};
 
 use super::facts::{Facts, Range};
+use super::label;
 use super::plan::{Group, Plan, Scope, Turn};
-use super::{into_sentences, label};
 
 pub(super) fn paragraph(plan: Plan) -> String {
     let name = |group: &Group| {
@@ -50,14 +50,11 @@ fn lead(scope: &Scope) -> String {
 }
 
 pub(super) fn sentences(mut facts: Facts) -> Vec<String> {
-    let selection = selection(&mut facts);
-    let edges = edge_type(&mut facts);
-    let [analysis, display] = facts.word_rest(clause);
-    let analysis = edges.into_iter().chain(analysis).collect();
-    let mut sentences: Vec<String> = Vec::new();
-    for clauses in [selection, analysis, display] {
-        sentences.extend(into_sentences(&clauses, 3).map(|clauses| clauses.join("、") + "た。"));
-    }
+    let clauses = facts.sentences(selection, edge_type, clause, 3);
+    let mut sentences: Vec<_> = clauses
+        .iter()
+        .map(|clauses| clauses.join("、") + "た。")
+        .collect();
     if !facts.unused.is_empty() {
         let opening = if sentences.is_empty() {
             ""
@@ -65,7 +62,7 @@ pub(super) fn sentences(mut facts: Facts) -> Vec<String> {
             "なお、"
         };
         let names = list(facts.unused.iter().map(|&key| option_name(key).into()));
-        sentences.push(format!("{opening}{names}は使用しなかった。"));
+        sentences.push(format!("{opening}{names}は用いなかった。"));
     }
     sentences
 }
@@ -137,7 +134,7 @@ fn clause(facts: &Facts, key: Key, value: &Value) -> String {
         (Key::DistinctiveWords, Value::On) => format!("差異が顕著な{item}を分析に用い"),
         // 「まで」 keeps these true when there were fewer words than the limit.
         (Key::DistinctiveWords, _) => format!(
-            "差異が顕著な{item}を上位{text}{}まで分析に用い",
+            "差異が顕著な{item}の上位{text}{}までを分析し",
             counter(facts)
         ),
         (Key::DistantLabels, Value::On) => format!("ラベルは原点から離れた{item}にのみ表示し"),
@@ -147,7 +144,7 @@ fn clause(facts: &Facts, key: Key, value: &Value) -> String {
                 counter(facts)
             )
         }
-        (Key::Scaling, _) => format!("布置には{text}スコアを用い"),
+        (Key::Scaling, _) => format!("{text}スコアによって布置し"),
         (Key::Zoom, _) => format!("原点付近を拡大係数{text}で拡大し"),
         (Key::AxisX, _) => format!("横軸には成分{text}を示し"),
         (Key::AxisY, _) => format!("縦軸には成分{text}を示し"),

@@ -104,9 +104,3 @@ pub(crate) fn capitalized(text: &str) -> String {
         .chain(chars)
         .collect()
 }
-
-/// Divides clauses into sentences of at most `most`, as evenly as possible.
-fn into_sentences(clauses: &[String], most: usize) -> impl Iterator<Item = &[String]> {
-    let sentences = clauses.len().div_ceil(most).max(1);
-    clauses.chunks(clauses.len().div_ceil(sentences).max(1))
-}
