@@ -5,7 +5,7 @@ use std::ops::Range;
 use serde::{Deserialize, Serialize};
 
 use crate::names::named_choices;
-use crate::text::{is_blank, one_line};
+use crate::text::{is_blank, one_line, visible_chars};
 use crate::tree::relation_name;
 use crate::{Annotations, BinaryTree, Cause, Error, RelationType, Tree};
 
@@ -90,6 +90,15 @@ impl Document {
         self
     }
 
+    /// Sets which units start a sentence, by their index.
+    #[must_use]
+    pub fn with_sentence_starts(mut self, starts_sentence: impl Fn(usize) -> bool) -> Self {
+        for (index, unit) in self.units.iter_mut().enumerate() {
+            unit.starts_sentence = starts_sentence(index);
+        }
+        self
+    }
+
     /// The name: for a document that was read, its file's name without the extension.
     pub fn name(&self) -> &str {
         &self.name
@@ -118,6 +127,21 @@ impl Document {
         } else {
             line
         }
+    }
+
+    /// Where each unit starts, and then where the last ends, counting only
+    /// [visible characters](visible_chars). Unlike byte offsets, these survive tokenisation.
+    pub fn visible_boundaries(&self) -> Vec<usize> {
+        let mut boundaries = vec![0];
+        for unit in 0..self.units.len() {
+            boundaries.push(boundaries[unit] + visible_chars(self.unit_text(unit)).count());
+        }
+        boundaries
+    }
+
+    /// Whether the two texts differ in nothing but [blanks](is_blank).
+    pub fn has_same_text(&self, other: &Self) -> bool {
+        visible_chars(&self.text).eq(visible_chars(&other.text))
     }
 
     /// The n-ary tree.

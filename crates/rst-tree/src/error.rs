@@ -119,12 +119,20 @@ pub enum Cause {
     /// Units do not fit the text or the tree.
     #[error("{0}")]
     Units(String),
+    /// Two documents that should hold the same text do not.
+    #[error("the two documents hold different texts")]
+    TextsDiffer,
     /// A folder holds nothing to read.
     #[error("no tree files (.rs3, .rs4, .dis, .rsd, .json) were found")]
     NoTrees,
     /// A label map has no entry for this relation.
-    #[error("the label map has no entry for the relation {0:?}")]
-    UnmappedRelation(String),
+    #[error("the label map has no entry for the relation {relation:?} of {document}")]
+    UnmappedRelation {
+        /// The name of the document that uses it.
+        document: String,
+        /// The relation.
+        relation: String,
+    },
     /// A name is not among the choices of an option.
     #[error("{found:?} is not one of {choices}")]
     UnknownName {

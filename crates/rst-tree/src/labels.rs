@@ -169,17 +169,19 @@ impl LabelMap {
     ///
     /// # Errors
     /// If the document uses a relation that has no class.
-    pub fn apply(&self, mut document: Document) -> Result<Document, Error> {
+    pub fn apply(&self, mut document: Document) -> Result<Document, Cause> {
         let edges = document
             .annotations
             .secondary_edges
             .iter_mut()
             .map(|edge| &mut edge.relation);
         for relation in document.tree.relations_mut().chain(edges) {
-            let class = self.class_of(relation).ok_or_else(|| {
-                let cause = Cause::UnmappedRelation(relation.clone());
-                Error::in_file(Path::new(&document.name), None, cause)
-            })?;
+            let class = self
+                .class_of(relation)
+                .ok_or_else(|| Cause::UnmappedRelation {
+                    document: document.name.clone(),
+                    relation: relation.clone(),
+                })?;
             class.clone_into(relation);
         }
         let mut seen = HashSet::new();

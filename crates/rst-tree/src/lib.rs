@@ -38,6 +38,7 @@ pub use annotations::{Annotations, RelationType, SecondaryEdge, Signal, SignalSo
 pub use binary::{BinaryTree, Nuclearity, Split};
 pub use corpus::{Corpus, Part};
 pub use document::{Document, Leaves, Unit};
+pub use draw::html::comparison_page;
 pub use error::{Cause, Error, Location};
 pub use labels::LabelMap;
 pub use notice::{Irregularity, Notice};

@@ -8,19 +8,21 @@ use super::{Corpus, Part};
 use crate::read::has_extension;
 use crate::{EXTENSIONS, Error, Irregularity, Notice, find_files, read_file, visible_chars};
 
+pub fn is_split(root: &Path) -> bool {
+    let paths = find_files(root, EXTENSIONS).unwrap_or_default();
+    paths.iter().any(|path| part_of(path, root).is_some())
+}
+
 pub fn load(root: &Path) -> Result<Corpus, Error> {
     let paths = if root.is_dir() {
         find_files(root, EXTENSIONS)?
     } else {
         vec![root.to_owned()]
     };
-    let with_part = |path| {
-        (
-            part_of(Path::strip_prefix(path, root).unwrap_or(path)),
-            path,
-        )
-    };
-    let mut files: Vec<_> = paths.iter().map(AsRef::as_ref).map(with_part).collect();
+    let mut files: Vec<_> = paths
+        .iter()
+        .map(|path| (part_of(path, root), path.as_path()))
+        .collect();
     let is_split = files.iter().any(|(part, _)| part.is_some());
     // Of two copies of a document the first stays: never the one that would leak into training.
     let richness = |path| {
@@ -62,7 +64,8 @@ pub fn load(root: &Path) -> Result<Corpus, Error> {
 }
 
 /// The part that a file's name or its innermost telling folder gives.
-fn part_of(path: &Path) -> Option<Part> {
+fn part_of(path: &Path, root: &Path) -> Option<Part> {
+    let path = path.strip_prefix(root).ok()?;
     let is_json = has_extension(path, "json") || has_extension(path, "jsonl");
     let stem = path.file_stem()?.to_str().filter(|_| is_json);
     // Beyond its exact name, only rstfinder's own file names tell: `blood_test.json` does not.

@@ -78,6 +78,11 @@ impl Corpus {
         gum::is_checkout(path.as_ref())
     }
 
+    /// Whether a folder says itself which of its documents are for training or testing.
+    pub fn is_split(path: impl AsRef<Path>) -> bool {
+        Self::is_gum(&path) || folder::is_split(path.as_ref())
+    }
+
     /// The documents of one part.
     pub fn part(&self, part: Part) -> &[Document] {
         match part {

@@ -1,5 +1,8 @@
 //! Drawings of a tree.
 
+mod differences;
+pub(crate) mod html;
+pub(crate) mod svg;
 pub(crate) mod terminal;
 
 use crate::Node;
@@ -10,4 +13,19 @@ fn span_label(node: &Node) -> String {
         (first, last) if first == last => first.to_string(),
         (first, last) => format!("{first}–{last}"),
     }
+}
+
+/// Whether most of a text's letters are in a script that runs from right to left.
+fn is_right_to_left(text: &str) -> bool {
+    let letters = text.chars().filter(|character| character.is_alphabetic());
+    let votes = letters.map(|letter| match letter {
+        '\u{590}'..='\u{8ff}' | '\u{fb1d}'..='\u{fdff}' | '\u{fe70}'..='\u{fefc}' => 1,
+        _ => -1,
+    });
+    votes.sum::<i64>() > 0
+}
+
+/// The value of a `dir` or `direction` attribute.
+fn direction(text: &str) -> &'static str {
+    if is_right_to_left(text) { "rtl" } else { "ltr" }
 }

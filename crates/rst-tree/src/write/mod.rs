@@ -32,6 +32,10 @@ pub enum Format {
     Dis,
     /// Dependencies in tab-separated columns.
     Rsd,
+    /// A diagram in the classic style, with span bars and arcs.
+    Svg,
+    /// A self-contained page on which subtrees fold and nodes point at their text.
+    Html,
     /// The text alone.
     Text,
     /// One unit a line, and a blank line between paragraphs.
@@ -40,7 +44,7 @@ pub enum Format {
 
 named_choices!(Format {
     Tree => "tree", Json => "json", Rs3 => "rs3", Rs4 => "rs4", Dis => "dis", Rsd => "rsd",
-    Text => "text", Edus => "edus",
+    Svg => "svg", Html => "html", Text => "text", Edus => "edus",
 });
 
 impl Format {
@@ -68,6 +72,8 @@ impl Document {
             Format::Rs4 => rs3::write(self, true, out),
             Format::Dis => dis::write(self, out),
             Format::Rsd => rsd::write(self, out),
+            Format::Svg => draw::svg::write(self, out),
+            Format::Html => draw::html::write(self, out),
             Format::Text => plain::write_text(self, out),
             Format::Edus => plain::write_units(self, out),
         };
