@@ -28,6 +28,8 @@ enum Command {
     Convert(commands::convert::Args),
     /// Write the methods paragraph for KH Coder analyses
     Describe(commands::describe::Args),
+    /// Score predicted RST trees against gold ones
+    Score(commands::score::Args),
 }
 
 fn main() -> ExitCode {
@@ -35,6 +37,7 @@ fn main() -> ExitCode {
     let outcome = match Cli::parse().command {
         Command::Convert(args) => commands::convert::run(args, &mut report),
         Command::Describe(args) => commands::describe::run(args, &mut report),
+        Command::Score(args) => commands::score::run(args, &mut report),
     };
     report.finish(outcome)
 }

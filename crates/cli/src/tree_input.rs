@@ -106,7 +106,7 @@ fn read_input(input: &Input) -> anyhow::Result<Reading> {
 }
 
 /// A name from inside a file must not lead out of the output folder, or hide the result.
-fn file_name(document: &Document) -> PathBuf {
+pub fn file_name(document: &Document) -> PathBuf {
     let name = document
         .name()
         .replace(|it: char| it.is_control() || "/\\:".contains(it), "_");

@@ -14,4 +14,10 @@ pub enum Error {
         /// The predicted text from there on, shortened.
         predicted: String,
     },
+    /// A document uses a relation that the label map lacks.
+    #[error(transparent)]
+    Labels(#[from] rst_tree::Cause),
+    /// Resampling needs at least two documents, and was given this many.
+    #[error("intervals and tests need at least 2 documents, not {0}")]
+    TooFewDocuments(usize),
 }

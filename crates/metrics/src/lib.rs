@@ -20,6 +20,7 @@
 //! ```
 
 pub mod bleu;
+pub mod bootstrap;
 pub mod classes;
 mod counts;
 mod error;
@@ -35,5 +36,5 @@ mod tokenizer;
 pub use error::Error;
 pub use resource::ResourceError;
 pub use retrieval::Counts;
-pub use rst::{Parseval, Scheme, Segmentation};
+pub use rst::{Pairing, Parseval, Scheme, Scorer, Segmentation, TreeCounts};
 pub use tokenizer::Tokenizer;

@@ -2,3 +2,4 @@
 
 pub mod convert;
 pub mod describe;
+pub mod score;

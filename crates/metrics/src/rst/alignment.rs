@@ -13,10 +13,10 @@ pub struct Alignment {
 impl Alignment {
     pub fn new(gold: &Document, predicted: &Document) -> Result<Self, Error> {
         let alignment = Self {
-            gold: boundaries(gold),
-            predicted: boundaries(predicted),
+            gold: gold.visible_boundaries(),
+            predicted: predicted.visible_boundaries(),
         };
-        if visible_chars(gold.text()).eq(visible_chars(predicted.text())) {
+        if gold.has_same_text(predicted) {
             return Ok(alignment);
         }
         let pairs = visible_chars(gold.text()).zip(visible_chars(predicted.text()));
@@ -32,14 +32,6 @@ impl Alignment {
             predicted: excerpt(predicted.text(), same),
         })
     }
-}
-
-fn boundaries(document: &Document) -> Vec<usize> {
-    let mut boundaries = vec![0];
-    for unit in 0..document.units().len() {
-        boundaries.push(boundaries[unit] + visible_chars(document.unit_text(unit)).count());
-    }
-    boundaries
 }
 
 fn excerpt(text: &str, visible_before: usize) -> String {

@@ -17,6 +17,16 @@ pub enum Scheme {
     Rst,
 }
 
+impl Scheme {
+    /// `standard` or `rst`.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Standard => "standard",
+            Self::Rst => "rst",
+        }
+    }
+}
+
 impl fmt::Display for Scheme {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.pad(match self {
