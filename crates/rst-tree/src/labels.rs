@@ -90,7 +90,8 @@ impl LabelMap {
         const SEPARATORS: [char; 3] = ['\t', ',', ';'];
         let path = path.as_ref();
         let mut classes = HashMap::new();
-        for (number, line) in (1..).zip(crate::read::read_text(path)?.lines()) {
+        let text = crate::read::read_text(path)?.replace("\r\n", "\n");
+        for (number, line) in (1..).zip(text.split(['\n', '\r'])) {
             let fault =
                 |message: &str| Error::in_file(path, Some(number), Cause::Syntax(message.into()));
             let has_separator = line.trim().contains(SEPARATORS);

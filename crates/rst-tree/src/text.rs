@@ -27,8 +27,15 @@ pub fn visible_chars(text: &str) -> impl Iterator<Item = char> {
 /// Trims a text and turns each run of spaces, line breaks and control characters into one space.
 pub(crate) fn one_line(text: &str) -> Cow<'_, str> {
     let text = text.trim_matches(is_blank);
-    let is_plain_ascii = text.bytes().all(|byte| matches!(byte, b' '..=b'~'));
-    if (is_plain_ascii || !text.contains(breaks_line)) && !text.contains("  ") {
+    // Folding instead of stopping early lets these two scans be vectorised.
+    let bytes = text.as_bytes();
+    let is_plain_ascii = bytes
+        .iter()
+        .fold(true, |plain, byte| plain & matches!(byte, b' '..=b'~'));
+    let has_double_space = bytes
+        .windows(2)
+        .fold(false, |found, pair| found | (pair == b"  "));
+    if !has_double_space && (is_plain_ascii || !text.contains(breaks_line)) {
         return Cow::Borrowed(text);
     }
     let words = text.split(|character| character == ' ' || breaks_line(character));

@@ -83,6 +83,9 @@ fn document(json: JsonDocument, offset: usize, findings: &mut Findings) -> Resul
     check_units(&text, &units, &tree).map_err(place)?;
     let mut annotations = annotations.into_owned();
     check_references(&annotations, nodes.len()).map_err(place)?;
+    for edge in &mut annotations.secondary_edges {
+        edge.relation = relation_name(&edge.relation).ok_or(place(Cause::MissingRelation))?;
+    }
     annotations.move_nodes(|node| positions[node]);
     let relations = mem::take(&mut annotations.relations);
     let document = Document {

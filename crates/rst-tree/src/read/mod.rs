@@ -110,13 +110,22 @@ pub fn find_files(folder: impl AsRef<Path>, extensions: &[&str]) -> Result<Vec<P
         .into_iter();
     let mut files = Vec::new();
     for entry in walk.filter_entry(|entry| entry.depth() == 0 || !is_hidden(entry.file_name())) {
-        let entry = entry.map_err(|error| Error::io(folder, std::io::Error::other(error)))?;
-        let is_wanted = extensions
-            .iter()
-            .any(|extension| has_extension(entry.path(), extension));
-        if is_wanted && entry.file_type().is_file() {
-            files.push(entry.into_path());
+        match entry {
+            Ok(entry) if entry.file_type().is_file() => files.push(entry.into_path()),
+            Ok(_) => {}
+            // A link to nothing is one bad file, which whoever opens it will report.
+            Err(ref error)
+                if let Some(link) = error.path().filter(|it| it.is_symlink() && !it.exists()) =>
+            {
+                files.push(link.to_owned())
+            }
+            Err(error) => return Err(Error::io(folder, std::io::Error::other(error))),
         }
     }
+    files.retain(|file| {
+        extensions
+            .iter()
+            .any(|extension| has_extension(file, extension))
+    });
     Ok(files)
 }

@@ -1,6 +1,8 @@
 //! rs3 and rs4, where a satellite points at its nucleus and a nucleus at its group.
 
-use std::collections::HashMap;
+use std::borrow::Cow;
+
+use foldhash::{HashMap, HashMapExt};
 
 use super::rs3_elements::{self, Element, Elements, Kind};
 use super::segments::{self, Segment};
@@ -23,8 +25,8 @@ pub fn read(source: &str, findings: &mut Findings) -> Result<Document, Fault> {
     } = rs3_elements::scan(source)?;
     let mut ids = HashMap::with_capacity(nodes.len());
     for (index, node) in nodes.iter().enumerate() {
-        if ids.insert(node.id.as_str(), index).is_some() {
-            return Err(Cause::DuplicateId(node.id.clone()).at(node.offset));
+        if ids.insert(&*node.id, index).is_some() {
+            return Err(Cause::DuplicateId(node.id.to_string()).at(node.offset));
         }
     }
     let parents = nodes.iter().map(|node| match node.parent.as_deref() {
@@ -73,11 +75,11 @@ pub fn read(source: &str, findings: &mut Findings) -> Result<Document, Fault> {
     let drafts = layout.drafts(nodes, &parents, &roles);
     let (tree, positions) = draft::assemble(drafts, FOREST_RELATION, findings)?;
     annotations.move_nodes(|node| positions[node]);
-    segments::into_document(&with_paragraphs(&texts), tree, annotations, findings)
+    segments::into_document(&with_paragraphs(texts), tree, annotations, findings)
 }
 
 /// RSTTool keeps the blank line between paragraphs at the edge of a segment.
-fn with_paragraphs(texts: &[(String, usize)]) -> Vec<Segment<'_>> {
+fn with_paragraphs(texts: Vec<(Cow<'_, str>, usize)>) -> Vec<Segment<'_>> {
     let mut breaks_before = 0;
     let mut segments = Vec::with_capacity(texts.len());
     for (text, offset) in texts {
@@ -85,7 +87,6 @@ fn with_paragraphs(texts: &[(String, usize)]) -> Vec<Segment<'_>> {
         // One break on each side is an indenting XML writer, not a blank line.
         let starts_paragraph = leading.matches('\n').count().max(breaks_before) >= 2;
         breaks_before = text[text.trim_end().len()..].matches('\n').count();
-        let (text, offset) = (text.into(), *offset);
         segments.push(Segment {
             text,
             starts_sentence: None,
@@ -275,7 +276,7 @@ impl Layout {
                 _ => parents[index],
             };
             let own = DraftNode {
-                id: Some(id),
+                id: Some(id.into_owned()),
                 ..DraftNode::new(unit, offset)
             };
             if self.outer[index] == index {

@@ -3,7 +3,8 @@
 use std::borrow::Cow;
 
 use quick_xml::escape::unescape;
-use quick_xml::events::{BytesStart, Event};
+use quick_xml::events::Event;
+use quick_xml::events::attributes::Attributes;
 use quick_xml::{Reader, XmlVersion};
 
 use crate::document::excerpt;
@@ -20,41 +21,41 @@ pub enum Kind {
 }
 
 /// A `segment` or `group`.
-pub struct Element {
+pub struct Element<'a> {
     pub kind: Kind,
-    pub id: String,
-    pub parent: Option<String>,
+    pub id: Cow<'a, str>,
+    pub parent: Option<Cow<'a, str>>,
     pub relation: Option<String>,
     pub offset: usize,
 }
 
-pub struct EdgeElement {
-    pub id: String,
-    pub source: String,
-    pub target: String,
+pub struct EdgeElement<'a> {
+    pub id: Cow<'a, str>,
+    pub source: Cow<'a, str>,
+    pub target: Cow<'a, str>,
     pub relation: String,
     pub offset: usize,
 }
 
-pub struct SignalElement {
+pub struct SignalElement<'a> {
     /// Stands in for `signal.source` until ids are resolved.
-    pub source: String,
+    pub source: Cow<'a, str>,
     pub signal: Signal,
     pub offset: usize,
 }
 
 #[derive(Default)]
-pub struct Elements {
+pub struct Elements<'a> {
     pub relations: Vec<RelationType>,
     pub signal_types: Vec<SignalType>,
-    pub nodes: Vec<Element>,
+    pub nodes: Vec<Element<'a>>,
     /// The text of each segment and where the segment begins.
-    pub texts: Vec<(String, usize)>,
-    pub edges: Vec<EdgeElement>,
-    pub signals: Vec<SignalElement>,
+    pub texts: Vec<(Cow<'a, str>, usize)>,
+    pub edges: Vec<EdgeElement<'a>>,
+    pub signals: Vec<SignalElement<'a>>,
 }
 
-pub fn scan(source: &str) -> Result<Elements, Fault> {
+pub fn scan(source: &str) -> Result<Elements<'_>, Fault> {
     let mut reader = Reader::from_str(source);
     // Tools that paste text into a template leave the `&` of a URL bare.
     reader.config_mut().allow_dangling_amp = true;
@@ -63,12 +64,17 @@ pub fn scan(source: &str) -> Result<Elements, Fault> {
     let mut segment_depth = None;
     let mut in_body = false;
     loop {
-        let offset = reader.buffer_position() as usize;
+        // Indentation would otherwise be half of all events.
+        reader.config_mut().trim_text_start = segment_depth.is_none();
+        let mut offset = reader.buffer_position() as usize;
+        if segment_depth.is_none() {
+            offset = source.len() - source[offset..].trim_ascii_start().len();
+        }
         let event = reader
             .read_event()
             .map_err(|error| Fault::syntax(reader.error_position() as usize, error))?;
-        let text: Cow<str> = match &event {
-            Event::Start(tag) | Event::Empty(tag) => {
+        let text: Cow<str> = match event {
+            Event::Start(ref tag) | Event::Empty(ref tag) => {
                 let name = tag.name().0;
                 if depth == 0 && name != "rst" {
                     return Err(Fault::syntax(
@@ -82,7 +88,12 @@ pub fn scan(source: &str) -> Result<Elements, Fault> {
                         "a segment lies inside another segment",
                     ));
                 }
-                elements.add(Tag { tag, offset })?;
+                let content = &source[offset + 1..][..tag.len()];
+                elements.add(Tag {
+                    name,
+                    content,
+                    offset,
+                })?;
                 if matches!(event, Event::Start(_)) {
                     in_body |= name == "body";
                     segment_depth = segment_depth.or((name == "segment").then_some(depth));
@@ -96,8 +107,8 @@ pub fn scan(source: &str) -> Result<Elements, Fault> {
                 segment_depth.take_if(|opened_at| *opened_at == depth);
                 continue;
             }
-            Event::Text(text) => Cow::Borrowed(text),
-            Event::CData(text) => Cow::Borrowed(text),
+            Event::Text(text) => text.into_inner(),
+            Event::CData(text) => text.into_inner(),
             Event::GeneralRef(_) => {
                 let written = &source[offset..reader.buffer_position() as usize];
                 unescape(written).unwrap_or(Cow::Borrowed(written))
@@ -112,48 +123,50 @@ pub fn scan(source: &str) -> Result<Elements, Fault> {
             _ => continue,
         };
         if let (Some(_), Some((segment, _))) = (segment_depth, elements.texts.last_mut()) {
-            segment.push_str(&text);
+            *segment += text;
         } else if in_body && !text.trim().is_empty() {
             let message = format!("the text {:?} is in no segment", excerpt(text.trim()));
-            return Err(Fault::syntax(
-                offset + text.len() - text.trim_start().len(),
-                message,
-            ));
+            return Err(Fault::syntax(offset, message));
         }
     }
 }
 
-struct Tag<'a> {
-    tag: &'a BytesStart<'a>,
+struct Tag<'a, 'n> {
+    name: &'n str,
+    /// What stands between the angle brackets, taken from the source so that values can borrow.
+    content: &'a str,
     offset: usize,
 }
 
-impl<'a> Tag<'a> {
+impl<'a> Tag<'a, '_> {
     /// The values of the named attributes, empty for those that are absent.
     fn values<const N: usize>(&self, names: [&str; N]) -> Result<[Cow<'a, str>; N], Fault> {
         let mut values = [const { Cow::Borrowed("") }; N];
-        for attribute in self.tag.attributes().with_checks(false) {
+        for attribute in Attributes::new(self.content, self.name.len()).with_checks(false) {
             let attribute = attribute.map_err(|error| Fault::syntax(self.offset, error))?;
             if let Some(index) = names.iter().position(|&name| name == attribute.key.0) {
-                values[index] = attribute
-                    .normalized_value(XmlVersion::Explicit1_0)
-                    .map_err(|error| Fault::syntax(self.offset, error))?;
+                values[index] = if attribute.value.bytes().any(|byte| byte == b'&') {
+                    let value = attribute.normalized_value(XmlVersion::Explicit1_0);
+                    value.map_err(|error| Fault::syntax(self.offset, error))?
+                } else {
+                    attribute.value
+                };
             }
         }
         Ok(values)
     }
 }
 
-impl Elements {
-    fn add(&mut self, tag: Tag) -> Result<(), Fault> {
+impl<'a> Elements<'a> {
+    fn add(&mut self, tag: Tag<'a, '_>) -> Result<(), Fault> {
         let offset = tag.offset;
-        let present = |value: Cow<str>| (!value.is_empty()).then(|| value.into_owned());
-        match tag.tag.name().0 {
+        let present = |value: Cow<'a, str>| (!value.is_empty()).then_some(value);
+        match tag.name {
             name @ ("segment" | "group") => {
                 let [id, parent, relation, kind] =
                     tag.values(["id", "parent", "relname", "type"])?;
                 let kind = if name == "segment" {
-                    self.texts.push((String::new(), offset));
+                    self.texts.push((Cow::default(), offset));
                     Kind::Segment(self.texts.len() - 1)
                 } else if kind.eq_ignore_ascii_case("span") {
                     Kind::Span
@@ -174,10 +187,7 @@ impl Elements {
             "signal" => {
                 let [source, kind, subtype, tokens, status] =
                     tag.values(["source", "type", "subtype", "tokens", "status"])?;
-                let numbers = tokens
-                    .split(',')
-                    .map(str::trim)
-                    .filter(|token| !token.is_empty());
+                let numbers = tokens.split([',', ' ']).filter(|token| !token.is_empty());
                 let tokens = numbers
                     .map(str::parse)
                     .collect::<Result<_, _>>()
@@ -189,17 +199,17 @@ impl Elements {
                     kind: kind.into(),
                     subtype: subtype.into(),
                     tokens,
-                    status: present(status),
+                    status: present(status).map(Cow::into_owned),
                 };
                 self.signals.push(SignalElement {
-                    source: source.into(),
+                    source,
                     signal,
                     offset,
                 });
             }
             "secedge" => {
-                let values = tag.values(["id", "source", "target", "relname"])?;
-                let [id, source, target, relation] = values.map(Cow::into_owned);
+                let [id, source, target, relation] =
+                    tag.values(["id", "source", "target", "relname"])?;
                 let relation = relation_name(&relation).ok_or(Cause::MissingRelation.at(offset))?;
                 self.edges.push(EdgeElement {
                     id,

@@ -77,7 +77,7 @@ fn rows(source: &str) -> Result<(Vec<Row<'_>>, Vec<Segment<'_>>), Fault> {
     let (mut rows, mut segments) = (Vec::new(), Vec::new());
     let mut previous_sentence = None;
     let mut next_offset = 0;
-    for line in source.split_inclusive('\n') {
+    for line in source.split_inclusive(['\n', '\r']) {
         let offset = next_offset;
         next_offset += line.len();
         if line.trim().is_empty() || line.starts_with('#') {

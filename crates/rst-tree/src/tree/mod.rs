@@ -129,6 +129,9 @@ impl Node {
 
 /// A relation's name as it is stored: in lower case, on one line, and none for `span`.
 pub(crate) fn relation_name(written: &str) -> Option<String> {
+    if written == "span" {
+        return None;
+    }
     let name = crate::text::one_line(written).to_lowercase();
     (!name.is_empty() && name != "span").then_some(name)
 }
