@@ -5,13 +5,37 @@ use std::path::{Path, PathBuf};
 
 use anyhow::anyhow;
 use rayon::prelude::*;
-use rst_tree::{Corpus, Document, Part, Reading};
+use rst_tree::{Corpus, Document, LabelMap, Leaves, Part, Reading};
 
+use crate::choices::one_of;
 use crate::inputs::{self, Input};
 use crate::report::Report;
 
 /// Enough files at a time to keep all cores busy, and few enough to keep memory small.
 const BATCH: usize = 32;
+
+/// The options that say which trees are read, and with what leaves and labels.
+#[derive(clap::Args)]
+pub struct View {
+    /// What the leaves are
+    #[arg(long, default_value_t, ignore_case = true, value_parser = one_of(Leaves::ALL, Leaves::name))]
+    pub units: Leaves,
+    /// Take only this part of a corpus
+    #[arg(long, ignore_case = true, value_parser = one_of(Part::ALL, Part::name))]
+    pub split: Option<Part>,
+    /// Replace relations by classes: rst-dt, gum, or a file of relation-class pairs
+    #[arg(long, value_name = "MAP")]
+    labels: Option<PathBuf>,
+}
+
+impl View {
+    pub fn label_map(&self) -> Result<Option<LabelMap>, rst_tree::Error> {
+        self.labels
+            .as_ref()
+            .map(LabelMap::from_name_or_file)
+            .transpose()
+    }
+}
 
 /// One argument of a command that reads trees.
 pub struct TreeInput<'a> {

@@ -1,10 +1,10 @@
 use std::path::PathBuf;
 
-use rst_tree::{Format, LabelMap, Leaves, Part};
+use rst_tree::Format;
 
 use crate::choices::one_of;
 use crate::report::Report;
-use crate::tree_input::{Found, TreeInput};
+use crate::tree_input::{Found, TreeInput, View};
 use crate::tree_output::TreeOutput;
 
 #[derive(clap::Args)]
@@ -21,23 +21,16 @@ pub struct Args {
     /// Make the trees binary
     #[arg(long)]
     binary: bool,
-    /// What the leaves are
-    #[arg(long, default_value_t, ignore_case = true, value_parser = one_of(Leaves::ALL, Leaves::name))]
-    units: Leaves,
-    /// Read each input as a corpus and take this part of it
-    #[arg(long, ignore_case = true, value_parser = one_of(Part::ALL, Part::name))]
-    split: Option<Part>,
-    /// Replace relations by classes: rst-dt, gum, or a file of relation-class pairs
-    #[arg(long, value_name = "MAP")]
-    labels: Option<PathBuf>,
+    #[command(flatten)]
+    view: View,
 }
 
 pub fn run(args: Args, report: &mut Report) -> anyhow::Result<()> {
-    let labels = args.labels.map(LabelMap::from_name_or_file).transpose()?;
+    let labels = args.view.label_map()?;
     let inputs: Vec<_> = args
         .inputs
         .iter()
-        .map(|it| TreeInput::new(it, args.split, report))
+        .map(|it| TreeInput::new(it, args.view.split, report))
         .collect();
     let files: Vec<_> = inputs
         .iter()
@@ -53,7 +46,7 @@ pub fn run(args: Args, report: &mut Report) -> anyhow::Result<()> {
                 document,
             } in documents
             {
-                let document = document.with_leaves(args.units);
+                let document = document.with_leaves(args.view.units);
                 let document = if args.binary {
                     document.to_binary()
                 } else {

@@ -10,11 +10,11 @@ use anyhow::Context;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use metrics::bootstrap::{Interval, PairedTest, Resampling};
 use metrics::{Parseval, Scheme, Scorer, TreeCounts};
-use rst_tree::{Corpus, LabelMap, Leaves, Part};
+use rst_tree::Corpus;
 
-use crate::choices::one_of;
 use crate::output::{self, Output};
 use crate::report::Report;
+use crate::tree_input::View;
 use sides::{Scored, Side};
 
 #[derive(clap::Args)]
@@ -29,15 +29,8 @@ pub struct Args {
     /// Standard-Parseval (inner nodes) or Marcu's RST-Parseval (all nodes below the root)
     #[arg(long, default_value = "standard", ignore_case = true, value_parser = scheme_parser())]
     parseval: Scheme,
-    /// What the leaves are
-    #[arg(long, default_value_t, ignore_case = true, value_parser = one_of(Leaves::ALL, Leaves::name))]
-    units: Leaves,
-    /// Read the gold trees as a corpus and take this part of it
-    #[arg(long, ignore_case = true, value_parser = one_of(Part::ALL, Part::name))]
-    split: Option<Part>,
-    /// Replace relations by classes: rst-dt, gum, or a file of relation-class pairs
-    #[arg(long, value_name = "MAP")]
-    labels: Option<PathBuf>,
+    #[command(flatten)]
+    view: View,
     /// Add scores within and between sentences
     #[arg(long)]
     by_sentence: bool,
@@ -99,14 +92,10 @@ struct Against {
 }
 
 pub fn run(args: Args, report: &mut Report) -> anyhow::Result<()> {
-    let labels = args
-        .labels
-        .as_ref()
-        .map(LabelMap::from_name_or_file)
-        .transpose()?;
+    let labels = args.view.label_map()?;
     let scorer = Scorer {
         scheme: args.parseval,
-        leaves: args.units,
+        leaves: args.view.units,
         labels,
     };
     let resampling = Resampling {
@@ -114,9 +103,9 @@ pub fn run(args: Args, report: &mut Report) -> anyhow::Result<()> {
         seed: args.seed,
     };
     // Predictions are usually a plain folder, and then all of it is meant.
-    let part_of = |path: &Path| args.split.filter(|_| Corpus::is_split(path));
+    let part_of = |path: &Path| args.view.split.filter(|_| Corpus::is_split(path));
 
-    let gold = Side::read(&args.gold, args.split, report)?;
+    let gold = Side::read(&args.gold, args.view.split, report)?;
     let predicted = Side::read(&args.predicted, part_of(&args.predicted), report)?;
     let (documents, unscored) = gold.score(&predicted, &scorer, report)?;
     let total: TreeCounts = documents.iter().map(|document| &document.counts).sum();
