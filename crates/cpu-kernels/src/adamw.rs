@@ -1,0 +1,109 @@
+//! The optimiser's passes over parameters, in place.
+
+use rayon::prelude::*;
+
+use crate::isa::vectorized;
+use crate::{Isa, TASK_LEN, math};
+
+/// The constants of one AdamW step. Moments are one slice: all the means, then all the squares.
+#[derive(Clone, Copy, Debug)]
+pub struct AdamStep {
+    /// Multiplies the gradient, to clip it.
+    pub gradient_scale: f32,
+    /// The learning rate.
+    pub rate: f32,
+    /// The decoupled weight decay.
+    pub decay: f32,
+    /// The number of this step, from 1.
+    pub step: usize,
+}
+
+impl AdamStep {
+    /// How slowly the mean and the mean square of the gradient change.
+    pub const BETAS: [f32; 2] = [0.9, 0.999];
+    /// Added to the root mean square.
+    pub const EPSILON: f32 = 1e-8;
+
+    /// What makes up for each moment's start at zero.
+    pub fn corrections(&self) -> [f32; 2] {
+        Self::BETAS.map(|beta| (1.0 - beta.powf(self.step as f32)).recip())
+    }
+
+    /// Moves the moments towards `gradient`.
+    pub fn update_moments(&self, isa: Isa, moments: &mut [f32], gradient: &[f32]) {
+        assert_eq!(moments.len(), 2 * gradient.len());
+        let (means, squares) = moments.split_at_mut(gradient.len());
+        let ([first, second], scale) = (Self::BETAS, self.gradient_scale);
+        let tasks = (
+            means.par_chunks_mut(TASK_LEN),
+            squares.par_chunks_mut(TASK_LEN),
+            gradient.par_chunks(TASK_LEN),
+        );
+        tasks
+            .into_par_iter()
+            .for_each(|(means, squares, gradient)| {
+                vectorized!(isa, {
+                    for ((mean, square), gradient) in means.iter_mut().zip(squares).zip(gradient) {
+                        let gradient = gradient * scale;
+                        *mean = flush(first * *mean + (1.0 - first) * gradient);
+                        *square = flush(second * *square + (1.0 - second) * gradient * gradient);
+                    }
+                })
+            });
+    }
+
+    /// Moves the weights along the moments.
+    pub fn update_weights(&self, isa: Isa, weights: &mut [f32], moments: &[f32]) {
+        assert_eq!(moments.len(), 2 * weights.len());
+        let (means, squares) = moments.split_at(weights.len());
+        let [first, second] = self.corrections();
+        let (kept, rate) = (1.0 - self.rate * self.decay, self.rate * first);
+        let tasks = (
+            weights.par_chunks_mut(TASK_LEN),
+            means.par_chunks(TASK_LEN),
+            squares.par_chunks(TASK_LEN),
+        );
+        tasks.into_par_iter().for_each(|(weights, means, squares)| {
+            vectorized!(isa, {
+                for ((weight, mean), square) in weights.iter_mut().zip(means).zip(squares) {
+                    *weight =
+                        *weight * kept - rate * mean / ((square * second).sqrt() + Self::EPSILON);
+                }
+            })
+        });
+    }
+}
+
+/// The moments of a rare word's embedding would otherwise decay into slow subnormal numbers.
+#[inline(always)]
+fn flush(value: f32) -> f32 {
+    if value.abs() < 1e-30 { 0.0 } else { value }
+}
+
+/// Moves `average` the share `weight` of the way to `values`.
+pub fn blend(isa: Isa, average: &mut [f32], values: &[f32], weight: f32) {
+    assert_eq!(average.len(), values.len());
+    (
+        average.par_chunks_mut(TASK_LEN),
+        values.par_chunks(TASK_LEN),
+    )
+        .into_par_iter()
+        .for_each(|(average, values)| {
+            vectorized!(isa, {
+                for (average, value) in average.iter_mut().zip(values) {
+                    *average += weight * (value - *average);
+                }
+            })
+        });
+}
+
+/// The squared Euclidean norm.
+pub fn sum_of_squares(isa: Isa, values: &[f32]) -> f64 {
+    let square = |values| f64::from(vectorized!(isa, math::dot(values, values)));
+    values
+        .par_chunks(TASK_LEN)
+        .map(square)
+        .collect::<Vec<_>>()
+        .iter()
+        .sum()
+}

@@ -1,0 +1,106 @@
+//! Branch-free scalar functions and reductions that the compiler turns into vector code.
+
+const LANES: usize = 16;
+
+/// Adding this leaves a float's nearest integer in the low bits of the sum.
+pub(crate) const ROUNDER: f32 = 12_582_912.0;
+
+// `f32::max` must look after NaN, which costs three instructions in place of one.
+#[inline(always)]
+pub(crate) fn max(a: f32, b: f32) -> f32 {
+    if a > b { a } else { b }
+}
+
+#[inline(always)]
+pub(crate) fn min(a: f32, b: f32) -> f32 {
+    if a < b { a } else { b }
+}
+
+/// Folds `term(a[i], b[i])` in independent lanes, since floats may not be reordered otherwise.
+#[inline(always)]
+fn fold(
+    a: &[f32],
+    b: &[f32],
+    start: f32,
+    term: impl Fn(f32, f32) -> f32,
+    join: impl Fn(f32, f32) -> f32,
+) -> f32 {
+    let (a_chunks, a_rest) = a.as_chunks::<LANES>();
+    let (b_chunks, b_rest) = b.as_chunks::<LANES>();
+    let mut lanes = [start; LANES];
+    for (a, b) in a_chunks.iter().zip(b_chunks) {
+        for lane in 0..LANES {
+            lanes[lane] = join(lanes[lane], term(a[lane], b[lane]));
+        }
+    }
+    // Without this barrier, the final reduction makes the compiler narrow the loop's vectors.
+    let mut lanes = std::hint::black_box(lanes);
+    for width in [8, 4, 2, 1] {
+        for lane in 0..width {
+            lanes[lane] = join(lanes[lane], lanes[lane + width]);
+        }
+    }
+    a_rest
+        .iter()
+        .zip(b_rest)
+        .fold(lanes[0], |total, (&a, &b)| join(total, term(a, b)))
+}
+
+#[inline(always)]
+pub(crate) fn sum(values: &[f32]) -> f32 {
+    fold(values, values, 0.0, |value, _| value, |a, b| a + b)
+}
+
+#[inline(always)]
+pub(crate) fn dot(a: &[f32], b: &[f32]) -> f32 {
+    fold(a, b, 0.0, |a, b| a * b, |a, b| a + b)
+}
+
+#[inline(always)]
+pub(crate) fn largest(values: &[f32]) -> f32 {
+    fold(values, values, f32::NEG_INFINITY, |value, _| value, max)
+}
+
+#[inline(always)]
+pub(crate) fn smallest(values: &[f32]) -> f32 {
+    fold(values, values, f32::INFINITY, |value, _| value, min)
+}
+
+#[inline(always)]
+pub(crate) fn add_scaled(to: &mut [f32], factor: f32, from: &[f32]) {
+    for (to, from) in to.iter_mut().zip(from) {
+        *to += factor * from;
+    }
+}
+
+#[inline(always)]
+pub(crate) fn scale(values: &mut [f32], factor: f32) {
+    for value in values {
+        *value *= factor;
+    }
+}
+
+/// e to the power `x`, within 3e-7 of it. The floor keeps products of results clear of subnormal
+/// numbers, which are slow.
+#[inline(always)]
+pub(crate) fn exp(x: f32) -> f32 {
+    const LN_2_HIGH: f32 = 355.0 / 512.0;
+    const LN_2_LOW: f32 = -2.121_944_4e-4;
+    let x = min(60.0, max(-40.0, x));
+    let rounded = x * std::f32::consts::LOG2_E + ROUNDER;
+    let power = rounded - ROUNDER;
+    let r = x - power * LN_2_HIGH - power * LN_2_LOW;
+    let tail = 1.0 / 6.0 + r * (1.0 / 24.0 + r * (1.0 / 120.0 + r * (1.0 / 720.0)));
+    let series = 1.0 + r * (1.0 + r * (0.5 + r * tail));
+    series * f32::from_bits(rounded.to_bits().wrapping_add(127) << 23)
+}
+
+#[inline(always)]
+pub(crate) fn sigmoid(x: f32) -> f32 {
+    1.0 / (1.0 + exp(-x))
+}
+
+#[inline(always)]
+pub(crate) fn tanh(x: f32) -> f32 {
+    2.0 * sigmoid(2.0 * x) - 1.0
+}
