@@ -1,0 +1,117 @@
+//! An encoder's `config.json`.
+
+use std::path::Path;
+
+use serde::Deserialize;
+
+use crate::{Error, Result, files};
+
+/// The fields that matter here, with `transformers`' defaults.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(default)]
+pub(crate) struct Config {
+    model_type: String,
+    hidden_act: String,
+    position_embedding_type: String,
+    pad_token_id: Option<usize>,
+    pub vocab_size: usize,
+    pub hidden_size: usize,
+    pub num_hidden_layers: usize,
+    pub num_attention_heads: usize,
+    pub intermediate_size: usize,
+    pub max_position_embeddings: usize,
+    pub type_vocab_size: usize,
+    pub layer_norm_eps: f32,
+    pub hidden_dropout_prob: f32,
+    pub attention_probs_dropout_prob: f32,
+}
+
+impl Default for Config {
+    fn default() -> Self {
+        Self {
+            model_type: "bert".into(),
+            hidden_act: "gelu".into(),
+            position_embedding_type: "absolute".into(),
+            pad_token_id: None,
+            vocab_size: 30522,
+            hidden_size: 768,
+            num_hidden_layers: 12,
+            num_attention_heads: 12,
+            intermediate_size: 3072,
+            max_position_embeddings: 512,
+            type_vocab_size: 2,
+            layer_norm_eps: 1e-12,
+            hidden_dropout_prob: 0.1,
+            attention_probs_dropout_prob: 0.1,
+        }
+    }
+}
+
+impl Config {
+    pub(crate) fn read(path: &Path) -> Result<Self> {
+        let config: Self = files::parse_json(&files::map(path)?, path)?;
+        let choices = [
+            (
+                "model_type",
+                &config.model_type,
+                &["bert", "roberta", "xlm-roberta"][..],
+            ),
+            ("hidden_act", &config.hidden_act, &["gelu"]),
+            (
+                "position_embedding_type",
+                &config.position_embedding_type,
+                &["absolute"],
+            ),
+        ];
+        if let Some((field, value, known)) = choices
+            .iter()
+            .find(|(_, value, known)| !known.contains(&value.as_str()))
+        {
+            let (path, known) = (path.display(), known.join(", "));
+            return Err(Error::Unsupported(format!(
+                "{path}: {field} is {value:?}; supported: {known}"
+            )));
+        }
+        let sizes = [
+            config.hidden_size,
+            config.intermediate_size,
+            config.num_hidden_layers,
+        ];
+        if sizes.contains(&0)
+            || !config
+                .hidden_size
+                .is_multiple_of(config.num_attention_heads)
+        {
+            return Err(Error::damaged(path)(
+                "a size is zero, or the heads do not divide hidden_size",
+            ));
+        }
+        if ![
+            config.hidden_dropout_prob,
+            config.attention_probs_dropout_prob,
+        ]
+        .iter()
+        .all(|rate| (0.0..1.0).contains(rate))
+        {
+            return Err(Error::damaged(path)(
+                "a dropout rate is not at least 0 and below 1",
+            ));
+        }
+        Ok(config)
+    }
+
+    /// RoBERTa and XLM-R count positions from after their padding id.
+    pub(crate) fn first_position(&self) -> usize {
+        if self.model_type == "bert" {
+            0
+        } else {
+            self.pad_token_id.unwrap_or(1).saturating_add(1)
+        }
+    }
+
+    /// The most tokens in one sequence.
+    pub(crate) fn longest_sequence(&self) -> usize {
+        self.max_position_embeddings
+            .saturating_sub(self.first_position())
+    }
+}

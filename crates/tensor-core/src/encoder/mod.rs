@@ -1,0 +1,225 @@
+//! Pretrained encoders, over texts of any length.
+
+mod bert;
+mod config;
+mod windows;
+
+use candle_core::{DType, Tensor};
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use crate::layers::Calibration;
+use crate::{Backend, Error, Init, Params, Pass, Pretrained, Result, RowMix, Tensors};
+pub(crate) use config::Config;
+pub use windows::Windowing;
+
+/// Tokens in one pass through the layers. On a CPU, so few keep the activations in the cache.
+const CPU_BATCH_TOKENS: usize = 264;
+const GPU_BATCH_TOKENS: usize = 16_384;
+
+/// Which of a pretrained model's weights are trained.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Tuning {
+    /// None.
+    Frozen,
+    /// A low-rank addition to each linear layer. It is merged in for inference, and then is free.
+    Lora {
+        /// The rank of the addition.
+        rank: usize,
+    },
+    /// All.
+    Full,
+}
+
+impl Tuning {
+    pub(crate) fn weight(
+        self,
+        params: &Params,
+        name: &str,
+        shape: &[usize],
+        load: &dyn Fn() -> Result<Tensor>,
+    ) -> Result<Tensor> {
+        match self {
+            Self::Full => params.get(name, shape, Init::With(load)),
+            _ => Ok(load()?.to_device(params.backend().device())?),
+        }
+    }
+}
+
+/// How a pretrained encoder is used.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct EncoderSettings {
+    /// The most layers to use, from the first; `None` for all.
+    pub layers: Option<usize>,
+    /// Which weights are trained, and so come from [`Params`].
+    pub tuning: Tuning,
+    /// How long texts are cut.
+    pub windowing: Windowing,
+}
+
+impl Default for EncoderSettings {
+    /// The model as it was pretrained, over windows of 512 tokens that share 30.
+    fn default() -> Self {
+        Self {
+            layers: None,
+            tuning: Tuning::Frozen,
+            windowing: Windowing {
+                tokens: 512,
+                shared: 30,
+            },
+        }
+    }
+}
+
+/// A BERT, RoBERTa or XLM-R encoder.
+pub struct Encoder {
+    transformer: bert::Bert,
+    backend: Backend,
+    windowing: Windowing,
+    width: usize,
+    start: u32,
+    separator: u32,
+}
+
+/// Windows that go through the layers together.
+#[derive(Default)]
+struct Batch {
+    ids: Vec<u32>,
+    lengths: Vec<usize>,
+    /// The rows of the output to keep.
+    kept: Vec<usize>,
+    /// Where they go among the vectors of all the texts.
+    first_vector: usize,
+}
+
+impl Encoder {
+    /// Builds the encoder. For int8, `params` must hold what [`calibrate`](Self::calibrate) returned.
+    pub fn load(
+        pretrained: &Pretrained,
+        settings: &EncoderSettings,
+        params: &Params,
+    ) -> Result<Self> {
+        let config = &pretrained.config;
+        let windowing = Windowing {
+            tokens: settings.windowing.tokens.min(config.longest_sequence()),
+            ..settings.windowing
+        };
+        if !windowing.is_valid() {
+            let Windowing { tokens, shared } = windowing;
+            return Err(Error::Unsupported(format!(
+                "windows of {tokens} tokens are too short to share {shared}"
+            )));
+        }
+        if settings.layers == Some(0)
+            || matches!(settings.tuning, Tuning::Lora { rank } if rank == 0 || rank > config.hidden_size)
+        {
+            let width = config.hidden_size;
+            return Err(Error::Unsupported(format!(
+                "an encoder needs a layer, and a LoRA rank from 1 to {width}"
+            )));
+        }
+        let loader = bert::Loader {
+            config,
+            weights: pretrained.weights()?,
+            params,
+            tuning: settings.tuning,
+        };
+        Ok(Self {
+            transformer: loader.load(
+                settings
+                    .layers
+                    .unwrap_or(usize::MAX)
+                    .min(config.num_hidden_layers),
+            )?,
+            backend: params.backend().clone(),
+            windowing,
+            width: config.hidden_size,
+            start: pretrained.tokenizer().start(),
+            separator: pretrained.tokenizer().separator(),
+        })
+    }
+
+    /// The length of a token's vector.
+    pub fn width(&self) -> usize {
+        self.width
+    }
+
+    /// A row for each token of `texts`, text after text. The texts have no special tokens around
+    /// them. On a CPU, a text's vectors do not depend on the others.
+    pub fn encode(&self, texts: &[&[u32]], pass: &mut Pass) -> Result<Tensor> {
+        let shape = (texts.iter().map(|text| text.len()).sum(), self.width);
+        // Training holds every activation until the backward pass, so small batches would gain nothing.
+        let batch_tokens = match (
+            pass.rng().is_some() || pass.calibration.is_some(),
+            self.backend.is_fused(),
+        ) {
+            (true, _) => usize::MAX,
+            (false, true) => CPU_BATCH_TOKENS,
+            (false, false) => GPU_BATCH_TOKENS,
+        };
+        let batches = self.batches(texts, batch_tokens);
+        if let [batch] = &batches[..] {
+            return self.encode_batch(batch, pass);
+        }
+        let vectors = Tensor::zeros(shape, DType::F32, self.backend.device())?;
+        let fill = |batch: &Batch| -> Result<()> {
+            Ok(vectors.slice_set(
+                &self.encode_batch(batch, &mut Pass::inference())?,
+                0,
+                batch.first_vector,
+            )?)
+        };
+        if self.backend.is_fused() {
+            batches.par_iter().try_for_each(fill)
+        } else {
+            batches.iter().try_for_each(fill)
+        }?;
+        Ok(vectors)
+    }
+
+    /// Measures each linear layer's inputs on a few thousand tokens of typical text. Store the
+    /// result with the model's weights, and it can be loaded in int8.
+    pub fn calibrate(&self, texts: &[&[u32]]) -> Result<Tensors> {
+        let mut pass = Pass::inference();
+        pass.calibration = Some(Calibration::default());
+        for text in texts {
+            self.encode(&[text], &mut pass)?;
+        }
+        pass.calibration.unwrap_or_default().into_tensors()
+    }
+
+    fn encode_batch(&self, batch: &Batch, pass: &mut Pass) -> Result<Tensor> {
+        let hidden = self.transformer.forward(&batch.ids, &batch.lengths, pass)?;
+        self.backend
+            .mix_rows(&hidden, RowMix::select(batch.kept.iter().copied()))
+    }
+
+    fn batches(&self, texts: &[&[u32]], batch_tokens: usize) -> Vec<Batch> {
+        let (mut batches, mut batch) = (Vec::new(), Batch::default());
+        for text in texts {
+            for window in self.windowing.cut(text.len()) {
+                let length = window.read.len() + 2;
+                if !batch.ids.is_empty() && batch.ids.len() + length > batch_tokens {
+                    let next = Batch {
+                        first_vector: batch.first_vector + batch.kept.len(),
+                        ..Batch::default()
+                    };
+                    batches.push(std::mem::replace(&mut batch, next));
+                }
+                let first_row = batch.ids.len() + 1;
+                batch.kept.extend(
+                    window
+                        .kept
+                        .map(|token| first_row + token - window.read.start),
+                );
+                batch
+                    .ids
+                    .extend([&[self.start], &text[window.read], &[self.separator]].concat());
+                batch.lengths.push(length);
+            }
+        }
+        batches.extend((!batch.ids.is_empty()).then_some(batch));
+        batches
+    }
+}

@@ -1,0 +1,157 @@
+//! Makes functions over slices into candle operations.
+
+use std::sync::{Mutex, PoisonError};
+
+use candle_core::{
+    CpuStorage, CustomOp3, Device, InplaceOp2, Layout, Result, Shape, Storage, Tensor, bail,
+};
+
+/// What a backward pass is given.
+pub(crate) struct Backward<'a, const N: usize> {
+    pub inputs: [&'a [f32]; N],
+    pub output: &'a [f32],
+    pub gradient: &'a [f32],
+    /// Which inputs need a gradient. Those that do not may be given an empty one.
+    pub wanted: [bool; N],
+}
+
+/// Calls `work` with the values of CPU tensors.
+pub(crate) fn with_slices<const N: usize, R>(
+    tensors: [&Tensor; N],
+    work: impl FnOnce([&[f32]; N]) -> R,
+) -> Result<R> {
+    let tensors = tensors
+        .iter()
+        .map(|tensor| tensor.contiguous())
+        .collect::<Result<Vec<_>>>()?;
+    let guards: Vec<_> = tensors.iter().map(Tensor::storage_and_layout).collect();
+    let mut slices = [&[][..]; N];
+    for (slice, (storage, layout)) in slices.iter_mut().zip(&guards) {
+        let Storage::Cpu(storage) = &**storage else {
+            bail!("a fused operation was given a GPU tensor")
+        };
+        *slice = values(storage, layout)?;
+    }
+    Ok(work(slices))
+}
+
+fn values<'a>(storage: &'a CpuStorage, layout: &Layout) -> Result<&'a [f32]> {
+    Ok(&storage.as_slice()?[layout.start_offset()..][..layout.shape().elem_count()])
+}
+
+/// Runs `forward` on up to three tensors, and records `backward` if any needs a gradient.
+pub(crate) fn operation<const N: usize>(
+    inputs: [&Tensor; N],
+    shape: impl Into<Shape>,
+    forward: impl FnOnce([&[f32]; N]) -> Vec<f32>,
+    backward: impl Fn(Backward<N>) -> [Vec<f32>; N] + Send + Sync + 'static,
+) -> Result<Tensor> {
+    let (output, shape) = (with_slices(inputs, forward)?, shape.into());
+    if !inputs.iter().any(|input| input.track_op()) {
+        return Tensor::from_vec(output, shape, &Device::Cpu);
+    }
+    let recorded = Recorded {
+        output: Mutex::new(output),
+        shape,
+        backward,
+    };
+    inputs[0].apply_op3(inputs[1.min(N - 1)], inputs[N - 1], recorded)
+}
+
+/// An output that is already computed, and the way back from it. With fewer than three inputs,
+/// the last is repeated.
+struct Recorded<const N: usize, B: Fn(Backward<N>) -> [Vec<f32>; N]> {
+    output: Mutex<Vec<f32>>,
+    shape: Shape,
+    backward: B,
+}
+
+type Gradients = (Option<Tensor>, Option<Tensor>, Option<Tensor>);
+
+impl<const N: usize, B: Fn(Backward<N>) -> [Vec<f32>; N]> CustomOp3 for Recorded<N, B> {
+    fn name(&self) -> &'static str {
+        "fused"
+    }
+
+    fn cpu_fwd(
+        &self,
+        _: &CpuStorage,
+        _: &Layout,
+        _: &CpuStorage,
+        _: &Layout,
+        _: &CpuStorage,
+        _: &Layout,
+    ) -> Result<(CpuStorage, Shape)> {
+        let output =
+            std::mem::take(&mut *self.output.lock().unwrap_or_else(PoisonError::into_inner));
+        Ok((CpuStorage::F32(output), self.shape.clone()))
+    }
+
+    fn bwd(
+        &self,
+        first: &Tensor,
+        second: &Tensor,
+        third: &Tensor,
+        output: &Tensor,
+        gradient: &Tensor,
+    ) -> Result<Gradients> {
+        let tensors: [&Tensor; N] = std::array::from_fn(|index| [first, second, third][index]);
+        let wanted = tensors.map(Tensor::track_op);
+        let gradients = with_slices([output, gradient], |[output, gradient]| {
+            with_slices(tensors, |inputs| {
+                (self.backward)(Backward {
+                    inputs,
+                    output,
+                    gradient,
+                    wanted,
+                })
+            })
+        })??;
+        let mut results = [None, None, None];
+        for (index, values) in gradients
+            .into_iter()
+            .enumerate()
+            .filter(|&(index, _)| wanted[index])
+        {
+            results[index] = Some(Tensor::from_vec(
+                values,
+                tensors[index].shape(),
+                &Device::Cpu,
+            )?);
+        }
+        Ok(results.into())
+    }
+}
+
+/// Changes the contiguous CPU tensor `target` in place, given the values of `other`.
+pub(crate) fn update(
+    target: &Tensor,
+    other: &Tensor,
+    change: impl Fn(&mut [f32], &[f32]),
+) -> Result<()> {
+    struct Update<F>(F);
+
+    impl<F: Fn(&mut [f32], &[f32])> InplaceOp2 for Update<F> {
+        fn name(&self) -> &'static str {
+            "update"
+        }
+
+        fn cpu_fwd(
+            &self,
+            target: &mut CpuStorage,
+            layout: &Layout,
+            other: &CpuStorage,
+            other_layout: &Layout,
+        ) -> Result<()> {
+            let (CpuStorage::F32(target), Some((start, end))) =
+                (target, layout.contiguous_offsets())
+            else {
+                bail!("only a contiguous f32 tensor can be updated in place")
+            };
+            self.0(&mut target[start..end], values(other, other_layout)?);
+            Ok(())
+        }
+    }
+
+    target.inplace_op2(&other.contiguous()?, &Update(change))
+}

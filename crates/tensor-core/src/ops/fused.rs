@@ -1,0 +1,306 @@
+//! The operations on a CPU.
+
+use std::sync::Arc;
+
+use candle_core::{Result, Tensor, bail};
+use cpu_kernels::{AddNorm, Attention, BiLstm, Dropout, Isa, Matrix, Packed, Precision, RowMix};
+
+use super::bridge::operation;
+
+fn product(left: Matrix, right: Matrix, precision: Precision) -> Vec<f32> {
+    Packed::new(Isa::best(), right, precision).multiply(left)
+}
+
+/// The number of rows of `input`, which must have `cols` columns.
+fn rows_of(input: &Tensor, cols: usize) -> Result<usize> {
+    match input.dims2()? {
+        (rows, found) if found == cols => Ok(rows),
+        (_, found) => bail!("a layer that takes {cols} columns was given {found}"),
+    }
+}
+
+pub(super) fn linear(
+    input: &Tensor,
+    weight: &Tensor,
+    bias: &Tensor,
+    precision: Precision,
+) -> Result<Tensor> {
+    let (outputs, inputs) = weight.dims2()?;
+    let rows = rows_of(input, inputs)?;
+    operation(
+        [input, weight, bias],
+        (rows, outputs),
+        |[input, weight, bias]| {
+            let weight = Packed::new(
+                Isa::best(),
+                Matrix::new(weight, outputs, inputs).t(),
+                precision,
+            );
+            weight
+                .with_bias(bias)
+                .multiply(Matrix::new(input, rows, inputs))
+        },
+        move |pass| {
+            let [input, weight, _] = pass.inputs;
+            let gradient = Matrix::new(pass.gradient, rows, outputs);
+            let product_if = |wanted, left, right| {
+                if wanted {
+                    product(left, right, precision)
+                } else {
+                    Vec::new()
+                }
+            };
+            [
+                product_if(
+                    pass.wanted[0],
+                    gradient,
+                    Matrix::new(weight, outputs, inputs),
+                ),
+                product_if(
+                    pass.wanted[1],
+                    gradient.t(),
+                    Matrix::new(input, rows, inputs),
+                ),
+                gradient.sum_rows(Isa::best()),
+            ]
+        },
+    )
+}
+
+/// A weight that never changes, packed once for each direction that it is used in.
+pub(crate) struct FixedWeight {
+    pub forward: Packed,
+    /// Packed only for training.
+    pub backward: Option<Packed>,
+}
+
+impl FixedWeight {
+    fn input_gradient(&self, gradient: Matrix) -> Vec<f32> {
+        self.backward
+            .as_ref()
+            .expect("a layer built for inference is not trained through")
+            .multiply(gradient)
+    }
+}
+
+pub(crate) fn fixed_linear(input: &Tensor, weight: &Arc<FixedWeight>) -> Result<Tensor> {
+    let (inputs, outputs) = (weight.forward.rows(), weight.forward.cols());
+    let rows = rows_of(input, inputs)?;
+    if input.track_op() && weight.backward.is_none() {
+        bail!("a layer built from stored parameters cannot pass a gradient on");
+    }
+    let kept = Arc::clone(weight);
+    operation(
+        [input],
+        (rows, outputs),
+        |[input]| weight.forward.multiply(Matrix::new(input, rows, inputs)),
+        move |pass| [kept.input_gradient(Matrix::new(pass.gradient, rows, outputs))],
+    )
+}
+
+/// A fixed weight plus the product of `up` and `down`, which are trained.
+pub(crate) fn lora_linear(
+    input: &Tensor,
+    weight: &Arc<FixedWeight>,
+    down: &Tensor,
+    up: &Tensor,
+    precision: Precision,
+) -> Result<Tensor> {
+    let (inputs, outputs, rank) = (weight.forward.rows(), weight.forward.cols(), down.dim(0)?);
+    let rows = rows_of(input, inputs)?;
+    let narrow = super::bridge::with_slices([input, down], |[input, down]| {
+        Arc::new(product(
+            Matrix::new(input, rows, inputs),
+            Matrix::new(down, rank, inputs).t(),
+            precision,
+        ))
+    })?;
+    let (kept, kept_narrow) = (Arc::clone(weight), Arc::clone(&narrow));
+    operation(
+        [input, down, up],
+        (rows, outputs),
+        |[input, _, up]| {
+            let mut output = weight.forward.multiply(Matrix::new(input, rows, inputs));
+            Packed::new(Isa::best(), Matrix::new(up, outputs, rank).t(), precision)
+                .multiply_add(Matrix::new(&narrow, rows, rank), &mut output);
+            output
+        },
+        move |pass| {
+            let [input, down, up] = pass.inputs;
+            let gradient = Matrix::new(pass.gradient, rows, outputs);
+            let d_narrow = product(gradient, Matrix::new(up, outputs, rank), precision);
+            let d_narrow = Matrix::new(&d_narrow, rows, rank);
+            let mut d_input = Vec::new();
+            if pass.wanted[0] {
+                d_input = kept.input_gradient(gradient);
+                Packed::new(Isa::best(), Matrix::new(down, rank, inputs), precision)
+                    .multiply_add(d_narrow, &mut d_input);
+            }
+            let d_down = product(d_narrow.t(), Matrix::new(input, rows, inputs), precision);
+            [
+                d_input,
+                d_down,
+                product(
+                    gradient.t(),
+                    Matrix::new(&kept_narrow, rows, rank),
+                    precision,
+                ),
+            ]
+        },
+    )
+}
+
+pub(super) fn attention(
+    qkv: &Tensor,
+    lengths: &[usize],
+    heads: usize,
+    dropout: Dropout,
+    precision: Precision,
+) -> Result<Tensor> {
+    let (rows, cols) = qkv.dims2()?;
+    let kept = lengths.to_vec();
+    operation(
+        [qkv],
+        (rows, cols / 3),
+        |[qkv]| {
+            Attention {
+                qkv: Matrix::new(qkv, rows, cols),
+                lengths,
+                heads,
+                dropout,
+                precision,
+            }
+            .forward(Isa::best())
+        },
+        move |pass| {
+            let qkv = Matrix::new(pass.inputs[0], rows, cols);
+            let attention = Attention {
+                qkv,
+                lengths: &kept,
+                heads,
+                dropout,
+                precision,
+            };
+            [attention.backward(Isa::best(), Matrix::new(pass.gradient, rows, cols / 3))]
+        },
+    )
+}
+
+pub(super) fn add_norm(
+    input: &Tensor,
+    residual: &Tensor,
+    affine: &Tensor,
+    epsilon: f32,
+    dropout: Dropout,
+) -> Result<Tensor> {
+    operation(
+        [input, residual, affine],
+        input.shape(),
+        |[input, residual, affine]| {
+            AddNorm {
+                input,
+                residual,
+                affine,
+                epsilon,
+                dropout,
+            }
+            .forward(Isa::best())
+        },
+        move |pass| {
+            let [input, residual, affine] = pass.inputs;
+            let gradients = AddNorm {
+                input,
+                residual,
+                affine,
+                epsilon,
+                dropout,
+            }
+            .backward(Isa::best(), pass.gradient);
+            [gradients.input, gradients.residual, gradients.affine]
+        },
+    )
+}
+
+pub(super) fn add(left: &Tensor, right: &Tensor) -> Result<Tensor> {
+    operation(
+        [left, right],
+        left.shape(),
+        |[left, right]| {
+            left.iter()
+                .zip(right)
+                .map(|(left, right)| left + right)
+                .collect()
+        },
+        |pass| [pass.gradient.into(), pass.gradient.into()],
+    )
+}
+
+pub(super) fn gelu(input: &Tensor) -> Result<Tensor> {
+    operation(
+        [input],
+        input.shape(),
+        |[input]| cpu_kernels::gelu(Isa::best(), input),
+        |pass| {
+            [cpu_kernels::gelu_backward(
+                Isa::best(),
+                pass.inputs[0],
+                pass.gradient,
+            )]
+        },
+    )
+}
+
+pub(super) fn dropout(input: &Tensor, dropout: Dropout) -> Result<Tensor> {
+    operation(
+        [input],
+        input.shape(),
+        |[input]| dropout.apply(Isa::best(), input),
+        move |pass| [dropout.apply(Isa::best(), pass.gradient)],
+    )
+}
+
+pub(super) fn mix_rows(table: &Tensor, mix: RowMix) -> Result<Tensor> {
+    let (rows, cols) = table.dims2()?;
+    let mix = Arc::new(mix);
+    let kept = Arc::clone(&mix);
+    operation(
+        [table],
+        (mix.rows(), cols),
+        |[table]| mix.forward(Isa::best(), Matrix::new(table, rows, cols)),
+        move |pass| {
+            [kept.backward(
+                Isa::best(),
+                rows,
+                Matrix::new(pass.gradient, kept.rows(), cols),
+            )]
+        },
+    )
+}
+
+pub(super) fn bi_lstm(gates: &Tensor, recurrent: &Tensor, lengths: &[usize]) -> Result<Tensor> {
+    let (rows, cols) = gates.dims2()?;
+    let kept = lengths.to_vec();
+    operation(
+        [gates, recurrent],
+        (rows, cols / 4),
+        |[gates, recurrent]| {
+            BiLstm {
+                gates: Matrix::new(gates, rows, cols),
+                recurrent,
+                lengths,
+            }
+            .forward(Isa::best())
+        },
+        move |pass| {
+            let [gates, recurrent] = pass.inputs;
+            let [output, gradient] =
+                [pass.output, pass.gradient].map(|values| Matrix::new(values, rows, cols / 4));
+            let lstm = BiLstm {
+                gates: Matrix::new(gates, rows, cols),
+                recurrent,
+                lengths: &kept,
+            };
+            lstm.backward(Isa::best(), output, gradient).into()
+        },
+    )
+}

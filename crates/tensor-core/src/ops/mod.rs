@@ -1,0 +1,111 @@
+//! The operations that models are made of, each with a backward pass. Tensors are f32 matrices
+//! with a row for each token or unit.
+//!
+//! Each has a fused form over `cpu-kernels` and a form composed of candle's operations, and the
+//! [`Backend`] chooses. candle's own fused softmax and norms are not used: they have no backward
+//! pass, and cut the graph without a word.
+
+pub(crate) mod bridge;
+mod composed;
+pub(crate) mod fused;
+mod loss;
+
+use candle_core::Tensor;
+use cpu_kernels::Dropout;
+
+use crate::{Backend, Error, Result, RowMix};
+pub use loss::{Choice, cross_entropy};
+
+/// Calls the backend's form of an operation.
+macro_rules! dispatch {
+    ($backend:expr, $name:ident($($argument:expr),*)) => {
+        Ok(if $backend.is_fused() { fused::$name($($argument),*)? } else { composed::$name($($argument),*)? })
+    };
+}
+
+impl Backend {
+    /// `input` times the transpose of `weight`, plus `bias`.
+    pub fn linear(&self, input: &Tensor, weight: &Tensor, bias: &Tensor) -> Result<Tensor> {
+        if self.is_fused() {
+            return Ok(fused::linear(input, weight, bias, self.float_precision())?);
+        }
+        Ok(input.matmul(&weight.t()?)?.broadcast_add(bias)?)
+    }
+
+    /// Self-attention within each of the sequences that lie end to end in `qkv`, whose rows hold
+    /// queries, keys and values.
+    pub fn attention(
+        &self,
+        qkv: &Tensor,
+        lengths: &[usize],
+        heads: usize,
+        dropout: Dropout,
+    ) -> Result<Tensor> {
+        if self.is_fused() {
+            return Ok(fused::attention(
+                qkv,
+                lengths,
+                heads,
+                dropout,
+                self.float_precision(),
+            )?);
+        }
+        Ok(composed::attention(qkv, lengths, heads, dropout)?)
+    }
+
+    /// `layer_norm(dropout(input) + residual)`. `affine` is the gain followed by the bias.
+    pub fn add_norm(
+        &self,
+        input: &Tensor,
+        residual: &Tensor,
+        affine: &Tensor,
+        epsilon: f32,
+        dropout: Dropout,
+    ) -> Result<Tensor> {
+        dispatch!(self, add_norm(input, residual, affine, epsilon, dropout))
+    }
+
+    /// The sum of two tensors of one shape. candle's own runs on a second thread pool, which
+    /// would spin beside rayon's.
+    pub fn add(&self, left: &Tensor, right: &Tensor) -> Result<Tensor> {
+        Ok(if self.is_fused() && left.shape() == right.shape() {
+            fused::add(left, right)?
+        } else {
+            (left + right)?
+        })
+    }
+
+    /// GELU in its exact form.
+    pub fn gelu(&self, input: &Tensor) -> Result<Tensor> {
+        Ok(if self.is_fused() {
+            fused::gelu(input)?
+        } else {
+            input.gelu_erf()?
+        })
+    }
+
+    /// Applies a mask from [`Pass::dropout`](crate::Pass::dropout).
+    pub fn dropout(&self, input: &Tensor, dropout: Dropout) -> Result<Tensor> {
+        if dropout.is_none() {
+            return Ok(input.clone());
+        }
+        dispatch!(self, dropout(input, dropout))
+    }
+
+    /// Weighted sums of the rows of `table`: lookup, pooling, or both.
+    pub fn mix_rows(&self, table: &Tensor, mix: RowMix) -> Result<Tensor> {
+        let (needed, rows) = (mix.rows_needed(), table.dim(0)?);
+        if needed > rows {
+            return Err(Error::Unsupported(format!(
+                "row {} is not in a table of {rows} rows",
+                needed - 1
+            )));
+        }
+        dispatch!(self, mix_rows(table, mix))
+    }
+
+    /// The recurrence of a bidirectional LSTM; see [`cpu_kernels::BiLstm`] for the layouts.
+    pub fn bi_lstm(&self, gates: &Tensor, recurrent: &Tensor, lengths: &[usize]) -> Result<Tensor> {
+        dispatch!(self, bi_lstm(gates, recurrent, lengths))
+    }
+}

@@ -1,0 +1,198 @@
+//! AdamW with clipping and a running average of the weights, all of whose state can be saved.
+
+use candle_core::{DType, Device, Tensor, Var};
+use cpu_kernels::{AdamStep, Isa};
+
+use super::{PRETRAINED_PREFIX, Schedule};
+use crate::ops::bridge::{update, with_slices};
+use crate::params::check_shape;
+use crate::{Error, Params, Result, Tensors};
+
+/// Updates the variables of a [`Params`].
+pub struct Optimizer {
+    schedule: Schedule,
+    fused: bool,
+    slots: Vec<Slot>,
+}
+
+struct Slot {
+    name: String,
+    weight: Var,
+    /// The gradient's mean, stacked on its mean square.
+    moments: Var,
+    average: Option<Var>,
+}
+
+impl Optimizer {
+    /// Starts from the variables as they are.
+    pub fn new(params: &Params, schedule: &Schedule) -> Result<Self> {
+        let slot = |(name, weight): (String, Var)| {
+            let moments = Var::zeros((2, weight.elem_count()), DType::F32, weight.device())?;
+            // Detached, because `Var::from_tensor` shares a tensor that already is a variable.
+            let average = (schedule.averaging > 0.0)
+                .then(|| Var::from_tensor(&weight.detach()))
+                .transpose()?;
+            Ok(Slot {
+                name,
+                weight,
+                moments,
+                average,
+            })
+        };
+        let slots = params
+            .variables()
+            .into_iter()
+            .map(slot)
+            .collect::<Result<_>>()?;
+        Ok(Self {
+            schedule: schedule.clone(),
+            fused: params.backend().is_fused(),
+            slots,
+        })
+    }
+
+    /// Takes the step numbered `step`, from 0, of `steps` in all, down the gradient of `loss`.
+    pub fn step(&mut self, loss: Tensor, step: usize, steps: usize) -> Result<()> {
+        let mut store = loss.backward()?;
+        drop(loss);
+        let gradients: Vec<_> = self
+            .slots
+            .iter()
+            .map(|slot| store.remove(&slot.weight).map(|gradient| gradient.detach()))
+            .collect();
+        let squares = gradients
+            .iter()
+            .flatten()
+            .map(|gradient| self.sum_of_squares(gradient));
+        let norm = squares.sum::<Result<f64>>()?.sqrt() as f32;
+        if !norm.is_finite() {
+            return Err(Error::Diverged(step + 1));
+        }
+        let Schedule {
+            pretrained_rate,
+            rate,
+            weight_decay,
+            clip,
+            averaging,
+            ..
+        } = self.schedule;
+        // Early on, the average forgets faster, or it would be mostly the random start.
+        let forgetting = (1.0 - averaging).max(9.0 / (10.0 + step as f32));
+        for (slot, gradient) in self.slots.iter().zip(gradients) {
+            if let Some(gradient) = gradient {
+                let peak = if slot.name.starts_with(PRETRAINED_PREFIX) {
+                    pretrained_rate
+                } else {
+                    rate
+                };
+                let adam = AdamStep {
+                    gradient_scale: (clip / norm).min(1.0),
+                    rate: peak * self.schedule.rate_factor(step, steps),
+                    // Biases and norms are vectors, and are not decayed.
+                    decay: if slot.weight.rank() > 1 {
+                        weight_decay
+                    } else {
+                        0.0
+                    },
+                    step: step + 1,
+                };
+                if self.fused {
+                    slot.fused_step(adam, &gradient)
+                } else {
+                    slot.composed_step(adam, &gradient)
+                }?;
+            }
+            match &slot.average {
+                Some(average) if self.fused => update(average, &slot.weight, |average, weight| {
+                    cpu_kernels::blend(Isa::best(), average, weight, forgetting)
+                })?,
+                Some(average) => average.set(&blend(
+                    &average.detach(),
+                    &slot.weight.detach(),
+                    forgetting,
+                )?)?,
+                None => {}
+            }
+        }
+        Ok(())
+    }
+
+    fn sum_of_squares(&self, gradient: &Tensor) -> Result<f64> {
+        if self.fused {
+            return Ok(with_slices([gradient], |[values]| {
+                cpu_kernels::sum_of_squares(Isa::best(), values)
+            })?);
+        }
+        Ok(gradient.sqr()?.sum_all()?.to_scalar::<f32>()?.into())
+    }
+
+    /// A copy, on the CPU, of the weights to score and keep: the averages, if there are any.
+    pub fn weights(&self) -> Result<Tensors> {
+        let copy = |slot: &Slot| {
+            let weight = slot.average.as_ref().unwrap_or(&slot.weight);
+            Ok((
+                slot.name.clone(),
+                weight.detach().copy()?.to_device(&Device::Cpu)?,
+            ))
+        };
+        self.slots.iter().map(copy).collect()
+    }
+
+    fn variables(&self) -> impl Iterator<Item = (String, &Var)> {
+        self.slots.iter().flat_map(|slot| {
+            let parts = [
+                ("weight", Some(&slot.weight)),
+                ("moments", Some(&slot.moments)),
+                ("average", slot.average.as_ref()),
+            ];
+            parts
+                .into_iter()
+                .filter_map(|(kind, variable)| Some((format!("{kind}/{}", slot.name), variable?)))
+        })
+    }
+
+    pub(super) fn state(&self) -> Tensors {
+        self.variables()
+            .map(|(name, variable)| (name, variable.as_detached_tensor()))
+            .collect()
+    }
+
+    pub(super) fn restore(&mut self, state: &Tensors) -> Result<()> {
+        for (name, variable) in self.variables() {
+            let value = check_shape(&name, variable.dims(), state.get(&name), |tensor| {
+                tensor.dims()
+            })?;
+            variable.set(&value.to_device(variable.device())?)?;
+        }
+        Ok(())
+    }
+}
+
+impl Slot {
+    fn fused_step(&self, adam: AdamStep, gradient: &Tensor) -> candle_core::Result<()> {
+        update(&self.moments, gradient, |moments, gradient| {
+            adam.update_moments(Isa::best(), moments, gradient)
+        })?;
+        update(&self.weight, &self.moments, |weight, moments| {
+            adam.update_weights(Isa::best(), weight, moments)
+        })
+    }
+
+    fn composed_step(&self, adam: AdamStep, gradient: &Tensor) -> candle_core::Result<()> {
+        let gradient = (gradient.flatten_all()? * f64::from(adam.gradient_scale))?;
+        let moments = self.moments.detach();
+        let mean = blend(&moments.get(0)?, &gradient, 1.0 - AdamStep::BETAS[0])?;
+        let square = blend(&moments.get(1)?, &gradient.sqr()?, 1.0 - AdamStep::BETAS[1])?;
+        self.moments.set(&Tensor::stack(&[&mean, &square], 0)?)?;
+        let [first, second] = adam.corrections().map(f64::from);
+        let change = ((mean * (first * f64::from(adam.rate)))?
+            / ((square * second)?.sqrt()? + f64::from(AdamStep::EPSILON))?)?;
+        let kept = (self.weight.detach() * f64::from(1.0 - adam.rate * adam.decay))?;
+        self.weight
+            .set(&(kept - change.reshape(self.weight.shape())?)?)
+    }
+}
+
+fn blend(old: &Tensor, new: &Tensor, share: f32) -> candle_core::Result<Tensor> {
+    old + ((new - old)? * f64::from(share))?
+}
