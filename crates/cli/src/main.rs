@@ -2,8 +2,10 @@
 
 mod choices;
 mod commands;
+mod compute;
 mod inputs;
 mod output;
+mod progress;
 mod report;
 mod tree_input;
 mod tree_output;
@@ -13,6 +15,10 @@ use std::process::ExitCode;
 use clap::{Parser, Subcommand};
 
 use report::Report;
+
+/// Tensors are large and short-lived, and the system's allocator hands each one back to the kernel.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 /// RST discourse parsing, and methods text for KH Coder.
 #[derive(Parser)]
@@ -24,6 +30,10 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Parse plain text into RST trees
+    Parse(commands::parse::Args),
+    /// Train a parser on a treebank
+    Train(commands::train::Args),
     /// Convert RST trees between formats, or draw them
     Convert(commands::convert::Args),
     /// Write the methods paragraph for KH Coder analyses
@@ -35,6 +45,8 @@ enum Command {
 fn main() -> ExitCode {
     let mut report = Report::default();
     let outcome = match Cli::parse().command {
+        Command::Parse(args) => commands::parse::run(args, &mut report),
+        Command::Train(args) => commands::train::run(args, &mut report),
         Command::Convert(args) => commands::convert::run(args, &mut report),
         Command::Describe(args) => commands::describe::run(args, &mut report),
         Command::Score(args) => commands::score::run(args, &mut report),

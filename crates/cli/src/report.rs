@@ -46,6 +46,11 @@ pub fn printable(text: &str) -> String {
     )
 }
 
+/// Says how the work is going.
+pub fn inform(message: impl Display) {
+    print("info", &message.to_string());
+}
+
 fn print(level: &str, message: &str) {
     // If standard error is closed there is nowhere left to say so.
     let _ = writeln!(io::stderr(), "{level}: {}", printable(message));

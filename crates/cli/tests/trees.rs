@@ -1,77 +1,14 @@
 //! `tsumugi convert` and `tsumugi score`, run in a scratch folder.
 
-use std::fs;
-use std::io::Write;
-use std::process::{Child, Command, Stdio};
+mod scratch;
 
-use serde_json::Value;
-use tempfile::TempDir;
+use std::fs;
+
+use scratch::{Scratch, finish, json};
 
 const RS4: &str = include_str!("../../../fixtures/trees/bridge.rs4");
 const DIS: &str = include_str!("../../../fixtures/trees/bridge.dis");
 const PREDICTED: &str = include_str!("../../../fixtures/trees/bridge-predicted.dis");
-
-struct Scratch(TempDir);
-
-struct Outcome {
-    status: i32,
-    stdout: String,
-    stderr: String,
-}
-
-impl Scratch {
-    fn with(files: &[(&str, &str)]) -> Self {
-        let folder = tempfile::tempdir().unwrap();
-        for (name, content) in files {
-            let path = folder.path().join(name);
-            fs::create_dir_all(path.parent().unwrap()).unwrap();
-            fs::write(path, content).unwrap();
-        }
-        Self(folder)
-    }
-
-    fn start(&self, arguments: &str) -> Child {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_tsumugi"));
-        command
-            .current_dir(&self.0)
-            .args(arguments.split(' '))
-            .env("COLUMNS", "40");
-        command
-            .stdin(Stdio::piped())
-            .stdout(Stdio::piped())
-            .stderr(Stdio::piped())
-            .spawn()
-            .unwrap()
-    }
-
-    fn run(&self, arguments: &str) -> Outcome {
-        finish(self.start(arguments), "")
-    }
-
-    fn file(&self, name: &str) -> String {
-        fs::read_to_string(self.0.path().join(name)).unwrap()
-    }
-}
-
-fn finish(mut child: Child, stdin: &str) -> Outcome {
-    child
-        .stdin
-        .take()
-        .unwrap()
-        .write_all(stdin.as_bytes())
-        .unwrap();
-    let output = child.wait_with_output().unwrap();
-    let [stdout, stderr] = [output.stdout, output.stderr].map(|it| String::from_utf8(it).unwrap());
-    Outcome {
-        status: output.status.code().unwrap(),
-        stdout,
-        stderr,
-    }
-}
-
-fn json(outcome: &Outcome) -> Value {
-    serde_json::from_str(&outcome.stdout).unwrap()
-}
 
 #[test]
 fn standard_input_is_converted_to_standard_output() {

@@ -2,4 +2,6 @@
 
 pub mod convert;
 pub mod describe;
+pub mod parse;
 pub mod score;
+pub mod train;

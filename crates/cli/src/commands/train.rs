@@ -1,0 +1,119 @@
+use std::path::PathBuf;
+
+use rst_parser::{DecoderKind, Parser, Recipe, Source, Trainer, Tuning};
+use rst_tree::{Corpus, LabelMap, Leaves};
+
+use crate::choices::one_of;
+use crate::compute::Device;
+use crate::report::{Report, inform};
+use crate::{output, progress};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// A GUM checkout, RST-DT, Instr-DT, or a folder of trees with or without train, dev and test
+    corpus: PathBuf,
+    /// The folder for the model. If training was killed, the same command resumes it
+    #[arg(long, value_name = "DIR")]
+    out: PathBuf,
+    /// How trees are built. Each kind brings its own defaults for the options below
+    #[arg(long, value_enum, default_value_t, ignore_case = true)]
+    parser: Decoder,
+    /// A BERT, RoBERTa or XLM-R model: a hub name, with an optional @revision, or a folder
+    /// [default: FacebookAI/roberta-base, for English]
+    #[arg(long, value_name = "NAME")]
+    encoder: Option<String>,
+    /// What the leaves are
+    #[arg(long, default_value_t, ignore_case = true, value_parser = one_of(Leaves::ALL, Leaves::name))]
+    units: Leaves,
+    /// Replace relations by classes: rst-dt, gum, or a file of relation-class pairs
+    #[arg(long, value_name = "MAP")]
+    labels: Option<PathBuf>,
+    /// Use at most this many of the encoder's layers
+    #[arg(long, value_name = "N")]
+    layers: Option<usize>,
+    /// Train a LoRA adapter of this rank; 0 trains the whole encoder
+    #[arg(long, value_name = "RANK")]
+    lora: Option<usize>,
+    /// Passes over the training documents
+    #[arg(long, value_name = "N")]
+    epochs: Option<usize>,
+    /// The peak learning rate of the encoder [default: 5e-4 with LoRA, else 1e-5]
+    #[arg(long, value_name = "RATE")]
+    encoder_rate: Option<f32>,
+    /// The peak learning rate of all other weights
+    #[arg(long, value_name = "RATE")]
+    rate: Option<f32>,
+    /// Fixes the result
+    #[arg(long, value_name = "N", default_value_t = 1)]
+    seed: u64,
+    /// Where to train
+    #[arg(long, value_enum, default_value_t, ignore_case = true)]
+    device: Device,
+}
+
+#[derive(Clone, Copy, Default, clap::ValueEnum)]
+enum Decoder {
+    /// The built-in model's recipe: top-down over a BiLSTM, with LoRA
+    #[default]
+    Contextual,
+    /// As published, with the whole encoder trained
+    TopDown,
+    /// As published, with the whole encoder trained
+    ShiftReduce,
+}
+
+impl Args {
+    fn recipe(&self) -> Recipe {
+        let mut recipe = Recipe::new(match self.parser {
+            Decoder::Contextual => DecoderKind::Contextual,
+            Decoder::TopDown => DecoderKind::TopDown,
+            Decoder::ShiftReduce => DecoderKind::ShiftReduce,
+        });
+        if let Some(rank) = self.lora {
+            recipe = recipe.with_tuning(if rank == 0 {
+                Tuning::Full
+            } else {
+                Tuning::Lora { rank }
+            });
+        }
+        recipe.pretrained = self
+            .encoder
+            .as_deref()
+            .map_or(recipe.pretrained, Source::parse);
+        recipe.leaves = self.units;
+        recipe.encoder.layers = self.layers.or(recipe.encoder.layers);
+        let schedule = &mut recipe.schedule;
+        schedule.epochs = self.epochs.unwrap_or(schedule.epochs);
+        schedule.pretrained_rate = self.encoder_rate.unwrap_or(schedule.pretrained_rate);
+        schedule.rate = self.rate.unwrap_or(schedule.rate);
+        schedule.seed = self.seed;
+        recipe
+    }
+}
+
+pub fn run(args: Args, report: &mut Report) -> anyhow::Result<()> {
+    let mut corpus = Corpus::load(&args.corpus)?;
+    corpus.notices.iter().for_each(|notice| report.warn(notice));
+    if let Some(labels) = &args.labels {
+        corpus = corpus.relabel(&LabelMap::from_name_or_file(labels)?)?;
+    }
+    inform(format_args!(
+        "{} training and {} development documents",
+        corpus.train.len(),
+        corpus.dev.len()
+    ));
+    Trainer::new(args.recipe())
+        .device(args.device.into())
+        .on_download(&progress::downloading)
+        .on_progress(progress::training())
+        .train(&corpus.train, &corpus.dev, &args.out)?;
+    inform(format_args!("wrote {}", args.out.display()));
+    if corpus.dev.is_empty() {
+        return Ok(());
+    }
+    let parser = Parser::builder()
+        .model(&args.out)
+        .device(args.device.into())
+        .build()?;
+    output::print(&format!("development: {}\n", parser.evaluate(&corpus.dev)?))
+}

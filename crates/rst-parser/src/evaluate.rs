@@ -1,0 +1,88 @@
+//! Scoring a parser on a treebank.
+
+use metrics::{Parseval, Segmentation};
+use rayon::prelude::*;
+use rst_tree::{Document, Leaves};
+
+use crate::text::{Input, Known, paragraph, paragraph_ranges};
+use crate::{Error, Parser, Result};
+
+/// How well a parser does on gold documents.
+#[derive(Clone, Copy, Debug)]
+pub struct Scores {
+    /// Standard-Parseval, given the gold units and paragraphs.
+    pub parseval: Parseval,
+    /// The units found, given the text and its paragraphs.
+    pub segmentation: Segmentation,
+}
+
+impl std::fmt::Display for Scores {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        let Self {
+            parseval: trees,
+            segmentation,
+        } = self;
+        let (span, nuclearity, relation, full) = (
+            trees.span(),
+            trees.nuclearity(),
+            trees.relation(),
+            trees.full(),
+        );
+        let (segmentation, digits) = (segmentation.f1(), formatter.precision().unwrap_or(1));
+        write!(
+            formatter,
+            "span {span:.digits$}, nuclearity {nuclearity:.digits$}, relation {relation:.digits$}, "
+        )?;
+        write!(
+            formatter,
+            "full {full:.digits$}, segmentation {segmentation:.digits$}"
+        )
+    }
+}
+
+impl Parser {
+    /// Parses `gold` again and compares, over the [leaves](Self::leaves) that the model was trained on.
+    pub fn evaluate(&self, gold: &[Document]) -> Result<Scores> {
+        let gold = with_leaves(gold, self.leaves());
+        let segmented = self.parse_again(&gold, Known::Paragraphs)?;
+        let counts = gold
+            .iter()
+            .zip(&segmented)
+            .map(|(gold, predicted)| Segmentation::compare(gold, predicted));
+        Ok(Scores {
+            parseval: self.parseval(&gold)?,
+            segmentation: counts.sum::<Result<_, _>>()?,
+        })
+    }
+
+    pub(crate) fn parseval(&self, gold: &[Document]) -> Result<Parseval> {
+        let parsed = self.parse_again(gold, Known::Units)?;
+        Ok(gold
+            .iter()
+            .zip(parsed)
+            .map(|(gold, parsed)| Parseval::standard(&gold.binary_tree(), &parsed.binary_tree()))
+            .sum())
+    }
+
+    fn parse_again(&self, gold: &[Document], known: Known) -> Result<Vec<Document>> {
+        let inputs = gold.par_iter().map(|document| {
+            let pieces = match known {
+                Known::Units => document.units().to_vec(),
+                _ => paragraph_ranges(document.units())
+                    .into_iter()
+                    .map(paragraph)
+                    .collect(),
+            };
+            Input::new(document.text(), pieces, known, &self.network.tokenizer)
+                .map_err(Error::in_document(document))
+        });
+        self.parse_inputs(inputs.collect()).into_iter().collect()
+    }
+}
+
+pub(crate) fn with_leaves(documents: &[Document], leaves: Leaves) -> Vec<Document> {
+    documents
+        .iter()
+        .map(|document| document.clone().with_leaves(leaves))
+        .collect()
+}

@@ -1,0 +1,116 @@
+//! The encoder, segmenter and decoder as one model.
+
+use std::sync::Arc;
+
+use rst_tree::{BinaryTree, Document, Split};
+use tensor_core::{Encoder, Params, Pass, Pretrained, Tensor, Tokenizer};
+
+use crate::Result;
+use crate::decoder::{Decoder, Node, Shape, Units};
+use crate::model::Architecture;
+use crate::segmenter::{self, Segmenter};
+use crate::text::Input;
+
+/// Most tokens are easy, so the segmenter's mean loss is small beside the decoder's.
+const SEGMENTER_WEIGHT: f64 = 3.0;
+
+pub(crate) struct Network {
+    pub architecture: Architecture,
+    pub tokenizer: Arc<Tokenizer>,
+    pub encoder: Encoder,
+    segmenter: Segmenter,
+    decoder: Box<dyn Decoder>,
+}
+
+impl Network {
+    /// `dropout` is the decoder's, and matters in training only.
+    pub(crate) fn new(
+        architecture: &Architecture,
+        pretrained: &Pretrained,
+        params: &Params,
+        dropout: f32,
+    ) -> Result<Self> {
+        let encoder = Encoder::load(pretrained, &architecture.encoder, params)?;
+        let shape = Shape {
+            token_width: encoder.width(),
+            width: architecture.width,
+            relations: architecture.relations.len(),
+            dropout,
+        };
+        Ok(Self {
+            architecture: architecture.clone(),
+            tokenizer: Arc::clone(pretrained.tokenizer()),
+            segmenter: Segmenter::new(params, encoder.width())?,
+            decoder: architecture.decoder.build(params, shape)?,
+            encoder,
+        })
+    }
+
+    /// The loss on a document whose pieces are its gold units, read as the tokens `ids`.
+    pub(crate) fn loss(
+        &self,
+        gold: &Input,
+        ids: &[u32],
+        nodes: &[Node],
+        pass: &mut Pass,
+    ) -> Result<Tensor> {
+        let vectors = self.encoder.encode(&[ids], pass)?;
+        let starts = self.segmenter.forward(&vectors, pass)?;
+        let loss = (segmenter::loss(&starts, gold)? * SEGMENTER_WEIGHT)?;
+        if nodes.is_empty() {
+            return Ok(loss);
+        }
+        // The decoder learns from the segmenter's sentences, which are all that it will ever get.
+        let mut units = Units::default();
+        units.push_document(
+            &gold.tokens,
+            &segmenter::units(gold, &segmenter::to_rows(&starts)?),
+        );
+        Ok((loss + self.decoder.loss(&vectors, &units, nodes, pass)?)?)
+    }
+
+    /// Segments and parses a batch in one pass of the encoder.
+    pub(crate) fn parse(&self, inputs: &[&Input]) -> Result<Vec<Document>> {
+        let pass = &mut Pass::inference();
+        let ids: Vec<&[u32]> = inputs.iter().map(|input| &input.tokens.ids[..]).collect();
+        let vectors = self.encoder.encode(&ids, pass)?;
+        let starts = segmenter::to_rows(&self.segmenter.forward(&vectors, pass)?)?;
+
+        let (mut batch, mut found, mut starts) = (Units::default(), Vec::new(), &starts[..]);
+        for input in inputs {
+            let units = segmenter::units(input, starts);
+            batch.push_document(&input.tokens, &units);
+            found.push(units);
+            starts = &starts[input.tokens.ids.len()..];
+        }
+        let mut nodes = self.decoder.decode(&vectors, &batch)?;
+        nodes.sort_unstable_by_key(|node| node.cut);
+
+        let mut nodes = nodes.into_iter();
+        let document = |((input, units), range): ((&&Input, Vec<_>), &std::ops::Range<usize>)| {
+            let splits = nodes
+                .by_ref()
+                .take(units.len() - 1)
+                .map(|node| self.split(node, range.start));
+            let tree = BinaryTree::from_splits(units.len(), splits.collect())?;
+            Ok(Document::from_binary(input.text.into(), units, &tree)?
+                .with_relations(self.architecture.inventory.iter().cloned()))
+        };
+        inputs
+            .iter()
+            .zip(found)
+            .zip(&batch.documents)
+            .map(document)
+            .collect()
+    }
+
+    fn split(&self, Node { cut, label }: Node, first_unit: usize) -> Split {
+        Split {
+            start: cut.start - first_unit,
+            mid: cut.mid - first_unit,
+            end: cut.end - first_unit,
+            nuclearity: label.nuclearity,
+            relation: self.architecture.relations[label.relation].clone(),
+        }
+    }
+}

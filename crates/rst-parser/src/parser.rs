@@ -1,0 +1,142 @@
+//! Parsing texts.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use rayon::prelude::*;
+use rst_tree::{Document, Leaves};
+
+use crate::network::Network;
+use crate::text::{Input, Known};
+use crate::{Error, ParserBuilder, Result};
+
+/// The most bytes in one text.
+pub const MAX_TEXT_BYTES: usize = 16 << 20;
+/// The most tokens in one text: about 1.5 million words of English.
+pub const MAX_TOKENS: usize = 2_000_000;
+/// Short texts are parsed together until they have this many tokens.
+const BATCH_TOKENS: usize = 1024;
+/// Texts that are parsed at the same time have at most this many bytes, unless there is only one.
+const WAVE_BYTES: usize = 1 << 20;
+
+/// What a text is, and what tree is wanted for it.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct ParseOptions {
+    /// Each line of the text is one leaf, and a blank line ends a paragraph.
+    pub segmented: bool,
+    /// The leaves of the tree; by default those that the model was trained on.
+    pub leaves: Option<Leaves>,
+}
+
+/// A segmenter and parser. It is `Send` and `Sync`, and runs on rayon's threads.
+pub struct Parser {
+    pub(crate) network: Network,
+}
+
+impl Parser {
+    /// The built-in English model. Its encoder (500 MB) is downloaded on first use.
+    pub fn english() -> Result<Self> {
+        Self::builder().build()
+    }
+
+    /// The model that training wrote into `folder`.
+    pub fn load(folder: impl Into<PathBuf>) -> Result<Self> {
+        Self::builder().model(folder).build()
+    }
+
+    /// For another precision or device.
+    pub fn builder<'a>() -> ParserBuilder<'a> {
+        ParserBuilder::default()
+    }
+
+    /// The leaves that the model was trained on.
+    pub fn leaves(&self) -> Leaves {
+        self.network.architecture.leaves
+    }
+
+    /// Every relation that the model can assign.
+    pub fn relations(&self) -> &[String] {
+        &self.network.architecture.relations
+    }
+
+    /// Segments and parses plain text.
+    pub fn parse(&self, text: &str) -> Result<Document> {
+        self.parse_with(text, ParseOptions::default())
+    }
+
+    /// Parses one text.
+    pub fn parse_with(&self, text: &str, options: ParseOptions) -> Result<Document> {
+        self.parse_many(&[text], options).remove(0)
+    }
+
+    /// Parses many texts, faster than one by one and with the same results, in order.
+    pub fn parse_many<T: AsRef<str> + Sync>(
+        &self,
+        texts: &[T],
+        options: ParseOptions,
+    ) -> Vec<Result<Document>> {
+        // A model of EDUs gives sentence leaves by parsing the EDUs and merging them.
+        let merge = match (self.leaves(), options.leaves) {
+            (Leaves::Sentence, Some(Leaves::Edu)) => {
+                return texts.iter().map(|_| Err(Error::SentenceModel)).collect();
+            }
+            (trained, wanted) => wanted.is_some_and(|wanted| wanted != trained),
+        };
+        let known = match (options.segmented, merge) {
+            (false, _) => Known::Paragraphs,
+            (true, true) => Known::Sentences,
+            (true, false) => Known::Units,
+        };
+        let mut documents = Vec::with_capacity(texts.len());
+        for wave in groups(texts, WAVE_BYTES, |text| text.as_ref().len()) {
+            let inputs = wave
+                .par_iter()
+                .map(|text| Input::read(text.as_ref(), known, &self.network.tokenizer));
+            documents.extend(self.parse_inputs(inputs.collect()));
+        }
+        if merge {
+            documents
+                .iter_mut()
+                .flatten()
+                .for_each(|document| *document = document.to_sentence_leaves());
+        }
+        documents
+    }
+
+    pub(crate) fn parse_inputs(&self, inputs: Vec<Result<Input>>) -> Vec<Result<Document>> {
+        let readable: Vec<&Input> = inputs.iter().flatten().collect();
+        let parse = |batch: &[&Input]| match self.network.parse(batch).map_err(Arc::new) {
+            Ok(documents) => documents.into_iter().map(Ok).collect(),
+            Err(error) => batch
+                .iter()
+                .map(|_| Err(Error::Batch(Arc::clone(&error))))
+                .collect::<Vec<_>>(),
+        };
+        let batches = groups(&readable, BATCH_TOKENS, |input| input.tokens.ids.len());
+        let mut parsed = batches
+            .into_par_iter()
+            .flat_map_iter(parse)
+            .collect::<Vec<_>>()
+            .into_iter();
+        inputs
+            .into_iter()
+            .filter_map(|input| input.map_or_else(|error| Some(Err(error)), |_| parsed.next()))
+            .collect()
+    }
+}
+
+/// Runs of `items` whose sizes add up to at most `limit`; a larger item stands alone.
+fn groups<T>(mut items: &[T], limit: usize, size: impl Fn(&T) -> usize) -> Vec<&[T]> {
+    let mut groups = Vec::new();
+    while !items.is_empty() {
+        let mut total = 0;
+        let fits = |item: &&T| {
+            total += size(item);
+            total <= limit
+        };
+        let (group, rest) = items.split_at(items.iter().take_while(fits).count().max(1));
+        groups.push(group);
+        items = rest;
+    }
+    groups
+}

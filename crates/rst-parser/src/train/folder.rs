@@ -1,0 +1,51 @@
+//! Claiming the folder that a run writes to.
+
+use std::fs::{File, TryLockError};
+use std::path::{Path, PathBuf};
+
+use crate::model::{CHECKPOINT, ENCODER, MANIFEST, WEIGHTS};
+use crate::{Error, Result};
+
+const LOCK: &str = "training.lock";
+
+/// A folder that only this run writes to, until this is dropped or the process ends.
+pub(super) struct RunFolder {
+    path: PathBuf,
+    _lock: File,
+}
+
+impl RunFolder {
+    pub(super) fn claim(path: &Path) -> Result<Self> {
+        let in_use = |why| Error::FolderInUse {
+            folder: path.into(),
+            why,
+        };
+        let has = |name| path.join(name).exists();
+        // With a checkpoint beside them, these are a killed run's own.
+        if [MANIFEST, WEIGHTS, ENCODER].into_iter().any(has) && !has(CHECKPOINT) {
+            return Err(in_use("it already holds a model"));
+        }
+        let lock = std::fs::create_dir_all(path).and_then(|()| File::create(path.join(LOCK)));
+        let lock = lock.map_err(tensor_core::Error::io("write to", path))?;
+        // Some cluster file systems have no locks, and training must still work there.
+        if let Err(TryLockError::WouldBlock) = lock.try_lock() {
+            return Err(in_use("another run is training there"));
+        }
+        Ok(Self {
+            path: path.into(),
+            _lock: lock,
+        })
+    }
+
+    pub(super) fn checkpoint(&self) -> PathBuf {
+        self.path.join(CHECKPOINT)
+    }
+
+    /// Deletes what only a running job needs.
+    pub(super) fn finish(self) -> Result<()> {
+        for path in [self.checkpoint(), self.path.join(LOCK)] {
+            std::fs::remove_file(&path).map_err(tensor_core::Error::io("delete", &path))?;
+        }
+        Ok(())
+    }
+}
