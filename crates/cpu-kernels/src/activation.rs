@@ -16,6 +16,11 @@ fn normal(x: f32) -> (f32, f32) {
     (if x < 0.0 { tail } else { 1.0 - tail }, density)
 }
 
+#[inline(always)]
+pub(crate) fn gelu_of(x: f32) -> f32 {
+    x * normal(x).0
+}
+
 /// GELU of each value.
 pub fn gelu(isa: Isa, input: &[f32]) -> Vec<f32> {
     let mut output = vec![0.0; input.len()];
@@ -23,7 +28,7 @@ pub fn gelu(isa: Isa, input: &[f32]) -> Vec<f32> {
     tasks.into_par_iter().for_each(|(output, input)| {
         vectorized!(isa, {
             for (y, &x) in output.iter_mut().zip(input) {
-                *y = x * normal(x).0;
+                *y = gelu_of(x);
             }
         })
     });

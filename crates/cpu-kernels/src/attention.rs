@@ -113,12 +113,12 @@ impl Attention<'_> {
         for (block, output) in output.chunks_mut(QUERY_BLOCK * size).enumerate() {
             let (first, rows) = (block * QUERY_BLOCK, output.len() / size);
             let weights = &mut weights[..rows * length];
-            keys.multiply_block(head.queries.slice_rows(first..first + rows), weights, false);
+            keys.multiply_block(head.queries.slice_rows(first..first + rows), weights);
             vectorized!(isa, {
                 softmax_rows(weights, length, size);
                 self.dropout.mask(weights, head.mask_start + first * length);
             });
-            values.multiply_block(Matrix::new(weights, rows, length), output, false);
+            values.multiply_block(Matrix::new(weights, rows, length), output);
         }
         output
     }
@@ -130,7 +130,7 @@ impl Attention<'_> {
         }
         let product = |a: Matrix, b: Matrix| {
             let mut output = vec![0.0; a.rows() * b.cols()];
-            Packed::new(isa, b, self.precision).multiply_block(a, &mut output, false);
+            Packed::new(isa, b, self.precision).multiply_block(a, &mut output);
             output
         };
         let mut weights = product(head.queries, head.keys.t());

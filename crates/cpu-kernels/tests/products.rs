@@ -82,6 +82,11 @@ fn every_layout_precision_and_instruction_set_agrees_with_the_reference() {
                         let case = format!("{shape:?} {precision:?} {}", isa.name());
                         let mut product = packed.multiply(*left);
                         assert_close(&product, &expected, tolerance, &case);
+                        assert_eq!(
+                            packed.multiply_gelu(*left),
+                            cpu_kernels::gelu(isa, &product),
+                            "{case}"
+                        );
                         let doubled: Vec<f32> = product.iter().map(|value| 2.0 * value).collect();
                         packed.multiply_add(*left, &mut product);
                         assert_close(&product, &doubled, 1e-4, &case);

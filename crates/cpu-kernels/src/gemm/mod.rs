@@ -18,11 +18,13 @@ use crate::isa::vectorized;
 use crate::{Isa, Matrix, TASK_LEN};
 pub use quantize::ChannelRanges;
 use quantize::Quantization;
-use tile::{Block, Kernel, TILE_ROWS};
+use tile::{Block, Kernel, Output, TILE_ROWS};
 use words::Words;
 
 /// The most rows in one task: their words and one panel fit the second-level cache together.
 const BLOCK_ROWS: usize = 22 * TILE_ROWS;
+/// With fewer rows in a task, reading the weights would take longer than multiplying them.
+const FEWEST_ROWS: usize = 4 * TILE_ROWS;
 /// The most words of floats summed in one sweep, for the same reason.
 const BLOCK_WORDS: usize = 384;
 
@@ -134,17 +136,46 @@ impl Packed {
 
     /// `left` times this matrix, row by row. A row's result does not depend on the other rows.
     pub fn multiply(&self, left: Matrix) -> Vec<f32> {
-        let mut output = vec![0.0; left.rows() * self.cols];
-        self.multiply_in_tasks(left, &mut output, false);
-        output
+        self.multiply_fresh(left, false)
+    }
+
+    /// GELU of the product, with no pass over memory between the two.
+    pub fn multiply_gelu(&self, left: Matrix) -> Vec<f32> {
+        self.multiply_fresh(left, true)
     }
 
     /// Adds `left` times this matrix to `output`.
     pub fn multiply_add(&self, left: Matrix, output: &mut [f32]) {
-        self.multiply_in_tasks(left, output, true);
+        self.in_tasks(left, output, |left, output| {
+            self.sweeps(left, Output::Add(output), false)
+        });
     }
 
-    fn multiply_in_tasks(&self, left: Matrix, output: &mut [f32], add: bool) {
+    /// The product on the calling thread alone.
+    pub(crate) fn multiply_block(&self, left: Matrix, output: &mut [f32]) {
+        self.sweeps(left, Output::Overwrite(output), false);
+    }
+
+    #[allow(unsafe_code)]
+    fn multiply_fresh(&self, left: Matrix, gelu: bool) -> Vec<f32> {
+        let len = left.rows() * self.cols;
+        let mut output = Vec::with_capacity(len);
+        self.in_tasks(
+            left,
+            &mut output.spare_capacity_mut()[..len],
+            |left, output| self.sweeps(left, Output::Fresh(output), gelu),
+        );
+        // SAFETY: the tasks cover all rows, and each wrote all of its own.
+        unsafe { output.set_len(len) };
+        output
+    }
+
+    fn in_tasks<T: Send>(
+        &self,
+        left: Matrix,
+        output: &mut [T],
+        work: impl Fn(Matrix, &mut [T]) + Sync,
+    ) {
         assert_eq!(output.len(), left.rows() * self.cols);
         if output.is_empty() {
             return;
@@ -153,22 +184,24 @@ impl Packed {
             .rows()
             .div_ceil(BLOCK_ROWS)
             .next_multiple_of(rayon::current_num_threads());
-        let task_rows = left.rows().div_ceil(tasks).next_multiple_of(TILE_ROWS);
+        let task_rows = left
+            .rows()
+            .div_ceil(tasks)
+            .max(FEWEST_ROWS)
+            .next_multiple_of(TILE_ROWS);
         output
             .par_chunks_mut(task_rows * self.cols)
             .enumerate()
             .for_each(|(task, output)| {
                 let first = task * task_rows;
-                self.multiply_block(
+                work(
                     left.slice_rows(first..first + output.len() / self.cols),
                     output,
-                    add,
                 );
             });
     }
 
-    /// The product on the calling thread alone.
-    pub(crate) fn multiply_block(&self, left: Matrix, output: &mut [f32], add: bool) {
+    fn sweeps(&self, left: Matrix, mut output: Output, gelu: bool) {
         assert_eq!(
             left.cols(),
             self.depth,
@@ -211,23 +244,25 @@ impl Packed {
                     None => words::by_depth(part.t(), self.precision, &mut left_words, stride),
                 }
             });
-            self.kernel.run(Block {
-                left: &left_words,
-                row_stride,
-                word_stride,
-                rows: left.rows(),
-                panels: &self.panels,
-                panel_words,
-                words,
-                cols: self.cols,
-                bias: (sweep == 0).then_some(&self.bias[..]),
-                scales: self
-                    .quantization
-                    .as_ref()
-                    .map(|quantization| (&row_scales[..], quantization)),
-                add: add || sweep > 0,
-                output,
-            });
+            output = Output::Add(
+                self.kernel.run(Block {
+                    left: &left_words,
+                    row_stride,
+                    word_stride,
+                    rows: left.rows(),
+                    panels: &self.panels,
+                    panel_words,
+                    words,
+                    cols: self.cols,
+                    bias: (sweep == 0).then_some(&self.bias[..]),
+                    scales: self
+                        .quantization
+                        .as_ref()
+                        .map(|quantization| (&row_scales[..], quantization)),
+                    gelu: gelu && sweep + 1 == sweeps,
+                    output,
+                }),
+            );
         }
     }
 }

@@ -1,6 +1,7 @@
 //! The loop nest that every instruction set shares: a tile of sums held in registers.
 #![allow(unsafe_code)]
 
+use std::mem::MaybeUninit;
 use std::ops::Range;
 
 use super::quantize::{Quantization, RowScale};
@@ -12,7 +13,7 @@ pub(super) const TILE_ROWS: usize = 6;
 const WIDEST_TILE: usize = 64;
 
 /// One sweep of some rows over all panels.
-pub(super) struct Block<'a> {
+pub(super) struct Block<'out, 'a> {
     pub left: &'a [u32],
     pub row_stride: usize,
     pub word_stride: usize,
@@ -23,8 +24,16 @@ pub(super) struct Block<'a> {
     pub cols: usize,
     pub bias: Option<&'a [f32]>,
     pub scales: Option<(&'a [RowScale], &'a Quantization)>,
-    pub add: bool,
-    pub output: &'a mut [f32],
+    pub gelu: bool,
+    pub output: Output<'out>,
+}
+
+/// Where the rows of a product go. A sweep writes every value.
+pub(super) enum Output<'a> {
+    /// Clearing memory first would take a twentieth of an int8 encoder's time.
+    Fresh(&'a mut [MaybeUninit<f32>]),
+    Overwrite(&'a mut [f32]),
+    Add(&'a mut [f32]),
 }
 
 /// The loop nest compiled for one instruction set and precision, with what packing must know of it.
@@ -33,12 +42,12 @@ pub(super) struct Kernel {
     pub cols: usize,
     pub weight_limit: f32,
     pub signed_inputs: bool,
-    sweep: unsafe fn(Block),
+    sweep: unsafe fn(&mut Block),
 }
 
 impl Kernel {
     /// `sweep` must be [`sweep`] for `D` and `VECTORS`, compiled with `D`'s target features.
-    pub(super) const fn new<D: Dot, const VECTORS: usize>(sweep: unsafe fn(Block)) -> Self {
+    pub(super) const fn new<D: Dot, const VECTORS: usize>(sweep: unsafe fn(&mut Block)) -> Self {
         Self {
             cols: D::LANES * VECTORS,
             weight_limit: D::WEIGHT_LIMIT,
@@ -58,7 +67,8 @@ impl Kernel {
         }
     }
 
-    pub(super) fn run(self, block: Block) {
+    /// Runs the sweep, and returns its output.
+    pub(super) fn run<'a>(self, mut block: Block<'a, '_>) -> &'a mut [f32] {
         let last_row = block.rows.next_multiple_of(TILE_ROWS).saturating_sub(1);
         assert!(
             block.left.len() >= last_row * block.row_stride + block.words.len() * block.word_stride
@@ -69,7 +79,15 @@ impl Kernel {
             block.cols.next_multiple_of(self.cols) * block.panel_words
         );
         // SAFETY: `select` chose instructions that the CPU has, and the sizes were checked above.
-        unsafe { (self.sweep)(block) }
+        unsafe { (self.sweep)(&mut block) };
+        match block.output {
+            Output::Fresh(output) => {
+                assert_eq!(output.len(), block.rows * block.cols);
+                // SAFETY: the sweep wrote every column of every row.
+                unsafe { output.assume_init_mut() }
+            }
+            Output::Overwrite(output) | Output::Add(output) => output,
+        }
     }
 }
 
@@ -116,7 +134,7 @@ impl Dot for Portable {
 /// # Safety
 /// The CPU must have `D`'s target features, and `block` the sizes that [`Kernel::run`] checks.
 #[inline(always)]
-pub(super) unsafe fn sweep<D: Dot, const VECTORS: usize>(mut block: Block) {
+pub(super) unsafe fn sweep<D: Dot, const VECTORS: usize>(block: &mut Block) {
     let width = D::LANES * VECTORS;
     let mut sums = [[0.0; WIDEST_TILE]; TILE_ROWS];
     for (index, first_col) in (0..block.cols).step_by(width).enumerate() {
@@ -135,9 +153,9 @@ pub(super) unsafe fn sweep<D: Dot, const VECTORS: usize>(mut block: Block) {
             // SAFETY: the caller's promises cover a whole tile from `left` and `panel`.
             unsafe {
                 if cols <= D::LANES {
-                    tile::<D, 1>(&block, left, panel, width, ahead, &mut sums);
+                    tile::<D, 1>(block, left, panel, width, ahead, &mut sums);
                 } else {
-                    tile::<D, VECTORS>(&block, left, panel, width, ahead, &mut sums);
+                    tile::<D, VECTORS>(block, left, panel, width, ahead, &mut sums);
                 }
             }
             for (row, sums) in (first_row..block.rows).zip(&mut sums) {
@@ -189,8 +207,8 @@ unsafe fn tile<D: Dot, const VECTORS: usize>(
     }
 }
 
-impl Block<'_> {
-    /// Scales one row of a tile, adds the bias, and stores it.
+impl Block<'_, '_> {
+    /// Scales one row of a tile, adds the bias, activates it, and stores it.
     #[inline(always)]
     fn finish(&mut self, row: usize, first_col: usize, sums: &mut [f32]) {
         let cols = first_col..first_col + sums.len();
@@ -206,11 +224,19 @@ impl Block<'_> {
         if let Some(bias) = self.bias {
             crate::math::add_scaled(sums, 1.0, &bias[cols]);
         }
-        let output = &mut self.output[row * self.cols + first_col..][..sums.len()];
-        if self.add {
-            crate::math::add_scaled(sums, 1.0, output);
+        let at = row * self.cols + first_col..row * self.cols + first_col + sums.len();
+        if let Output::Add(output) = &self.output {
+            crate::math::add_scaled(sums, 1.0, &output[at.clone()]);
         }
-        output.copy_from_slice(sums);
+        if self.gelu {
+            for sum in sums.iter_mut() {
+                *sum = crate::activation::gelu_of(*sum);
+            }
+        }
+        match &mut self.output {
+            Output::Fresh(output) => _ = output[at].write_copy_of_slice(sums),
+            Output::Overwrite(output) | Output::Add(output) => output[at].copy_from_slice(sums),
+        }
     }
 }
 
@@ -218,7 +244,7 @@ impl Block<'_> {
 macro_rules! kernel {
     ($dot:ty, $vectors:literal, $features:literal) => {{
         #[target_feature(enable = $features)]
-        unsafe fn run(block: super::tile::Block) {
+        unsafe fn run(block: &mut super::tile::Block) {
             // SAFETY: the same contract as this function's.
             unsafe { super::tile::sweep::<$dot, $vectors>(block) }
         }

@@ -42,7 +42,7 @@ impl Biaffine {
 
     fn forward(&self, [left, right]: &[Tensor; 2], pass: &mut Pass) -> Result<Tensor> {
         let mut feed = |layer: &Linear, span: &Tensor| {
-            let hidden = self.backend.gelu(&layer.forward(span, pass)?)?;
+            let hidden = layer.forward_gelu(span, pass)?;
             self.backend.dropout(&hidden, pass.dropout(self.dropout))
         };
         let (left, right) = (feed(&self.left, left)?, feed(&self.right, right)?);

@@ -149,9 +149,7 @@ impl ShiftReduce {
     }
 
     fn scores(&self, network: &FeedForward, features: &Tensor, pass: &mut Pass) -> Result<Tensor> {
-        let hidden = self
-            .backend
-            .gelu(&network.hidden.forward(features, pass)?)?;
+        let hidden = network.hidden.forward_gelu(features, pass)?;
         let hidden = self.backend.dropout(&hidden, pass.dropout(self.dropout))?;
         Ok(network.output.forward(&hidden, pass)?)
     }

@@ -141,11 +141,13 @@ fn trained_name(checkpoint_name: &str) -> String {
 }
 
 impl Bert {
-    /// A vector for each of `ids`, which are sequences of these `lengths` laid end to end.
+    /// A vector for each of the `kept` rows of `ids`, which are sequences of these `lengths` laid end
+    /// to end.
     pub(super) fn forward(
         &self,
         ids: &[u32],
         lengths: &[usize],
+        kept: &[usize],
         pass: &mut Pass,
     ) -> Result<Tensor> {
         let Self {
@@ -174,10 +176,17 @@ impl Bert {
         )?;
         let mut hidden = backend.dropout(&embedded, pass.dropout(rate))?;
 
-        for layer in &self.layers {
+        for (index, layer) in self.layers.iter().enumerate() {
             let qkv = layer.qkv.forward(&hidden, pass)?;
             let dropout = pass.dropout(config.attention_probs_dropout_prob);
-            let attended = backend.attention(&qkv, lengths, config.num_attention_heads, dropout)?;
+            let mut attended =
+                backend.attention(&qkv, lengths, config.num_attention_heads, dropout)?;
+            // After the last attention, no row reads another.
+            if index + 1 == self.layers.len() {
+                let keep =
+                    |rows: &Tensor| backend.mix_rows(rows, RowMix::select(kept.iter().copied()));
+                (attended, hidden) = (keep(&attended)?, keep(&hidden)?);
+            }
             let attended = layer.attention_output.forward(&attended, pass)?;
             hidden = backend.add_norm(
                 &attended,
@@ -186,7 +195,7 @@ impl Bert {
                 epsilon,
                 pass.dropout(rate),
             )?;
-            let expanded = backend.gelu(&layer.expand.forward(&hidden, pass)?)?;
+            let expanded = layer.expand.forward_gelu(&hidden, pass)?;
             let contracted = layer.contract.forward(&expanded, pass)?;
             hidden = backend.add_norm(
                 &contracted,

@@ -9,7 +9,7 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use crate::layers::Calibration;
-use crate::{Backend, Error, Init, Params, Pass, Pretrained, Result, RowMix, Tensors};
+use crate::{Backend, Error, Init, Params, Pass, Pretrained, Result, Tensors};
 pub(crate) use config::Config;
 pub use windows::Windowing;
 
@@ -190,9 +190,8 @@ impl Encoder {
     }
 
     fn encode_batch(&self, batch: &Batch, pass: &mut Pass) -> Result<Tensor> {
-        let hidden = self.transformer.forward(&batch.ids, &batch.lengths, pass)?;
-        self.backend
-            .mix_rows(&hidden, RowMix::select(batch.kept.iter().copied()))
+        self.transformer
+            .forward(&batch.ids, &batch.lengths, &batch.kept, pass)
     }
 
     fn batches(&self, texts: &[&[u32]], batch_tokens: usize) -> Vec<Batch> {

@@ -136,6 +136,16 @@ impl Linear {
         })
     }
 
+    /// Applies the layer and then GELU.
+    pub fn forward_gelu(&self, input: &Tensor, pass: &mut Pass) -> Result<Tensor> {
+        match (&self.weights, &self.lora, &pass.calibration) {
+            (Weights::Fixed(weight), None, None) if !input.track_op() => {
+                Ok(fused::fixed_linear_gelu(input, &weight.forward)?)
+            }
+            _ => self.backend.gelu(&self.forward(input, pass)?),
+        }
+    }
+
     /// Applies the layer to each row.
     pub fn forward(&self, input: &Tensor, pass: &mut Pass) -> Result<Tensor> {
         if let Some(calibration) = &mut pass.calibration {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use candle_core::{Result, Tensor, bail};
 use cpu_kernels::{AddNorm, Attention, BiLstm, Dropout, Isa, Matrix, Packed, Precision, RowMix};
 
-use super::bridge::operation;
+use super::bridge::{operation, with_slices};
 
 fn product(left: Matrix, right: Matrix, precision: Precision) -> Vec<f32> {
     Packed::new(Isa::best(), right, precision).multiply(left)
@@ -98,6 +98,15 @@ pub(crate) fn fixed_linear(input: &Tensor, weight: &Arc<FixedWeight>) -> Result<
     )
 }
 
+/// For an input that needs no gradient, since the values before the activation are not kept.
+pub(crate) fn fixed_linear_gelu(input: &Tensor, weight: &Packed) -> Result<Tensor> {
+    let rows = rows_of(input, weight.rows())?;
+    let output = with_slices([input], |[input]| {
+        weight.multiply_gelu(Matrix::new(input, rows, weight.rows()))
+    })?;
+    Tensor::from_vec(output, (rows, weight.cols()), input.device())
+}
+
 /// A fixed weight plus the product of `up` and `down`, which are trained.
 pub(crate) fn lora_linear(
     input: &Tensor,
@@ -108,7 +117,7 @@ pub(crate) fn lora_linear(
 ) -> Result<Tensor> {
     let (inputs, outputs, rank) = (weight.forward.rows(), weight.forward.cols(), down.dim(0)?);
     let rows = rows_of(input, inputs)?;
-    let narrow = super::bridge::with_slices([input, down], |[input, down]| {
+    let narrow = with_slices([input, down], |[input, down]| {
         Arc::new(product(
             Matrix::new(input, rows, inputs),
             Matrix::new(down, rank, inputs).t(),
