@@ -1,173 +1,279 @@
-//! Multi-head self-attention over sequences that lie end to end, with no padding.
+//! Multi-head attention over sequences that lie end to end, with no padding.
 
 use std::ops::Range;
 
 use rayon::prelude::*;
 
 use crate::isa::vectorized;
-use crate::matrix::{place_columns, ranges, split_rows};
+use crate::matrix::{place_columns, ranges};
 use crate::{Dropout, Isa, Matrix, Packed, Precision, math};
 
 /// Queries handled at once, so that their scores stay in the first-level cache.
 const QUERY_BLOCK: usize = 24;
 
-/// Scaled dot-product attention within each sequence.
-#[derive(Clone, Copy, Debug)]
-pub struct Attention<'a> {
-    /// A row for each token: its queries, then keys, then values, head after head in each.
-    pub qkv: Matrix<'a>,
-    /// The number of tokens in each sequence.
-    pub lengths: &'a [usize],
+/// Which queries attend to which keys, and how.
+#[derive(Clone, Debug)]
+pub struct AttentionShape {
+    /// The number of queries in each sequence.
+    pub query_lengths: Vec<usize>,
+    /// The number of keys in each sequence; not 0 where there are queries.
+    pub key_lengths: Vec<usize>,
     /// The number of heads.
     pub heads: usize,
-    /// Applied to the attention weights, taken by sequence, head, query and key.
+    /// Multiplies each product of a query and a key.
+    pub scale: f32,
+    /// Applied to the attention weights.
     pub dropout: Dropout,
+}
+
+impl AttentionShape {
+    /// Self-attention with the usual scale for heads of `head_size`.
+    pub fn within(lengths: &[usize], heads: usize, head_size: usize, dropout: Dropout) -> Self {
+        Self {
+            query_lengths: lengths.into(),
+            key_lengths: lengths.into(),
+            heads,
+            scale: (head_size as f32).sqrt().recip(),
+            dropout,
+        }
+    }
+
+    /// Each sequence's part of the scores, which are ordered by sequence, head, query and key.
+    pub fn score_ranges(&self) -> Vec<Range<usize>> {
+        let counts = self
+            .query_lengths
+            .iter()
+            .zip(&self.key_lengths)
+            .map(|(queries, keys)| self.heads * queries * keys);
+        ranges(&counts.collect::<Vec<_>>())
+    }
+}
+
+/// Dot-product attention within each sequence. In each matrix, a row holds head after head.
+#[derive(Clone, Copy, Debug)]
+pub struct Attention<'a> {
+    /// A row for each query.
+    pub queries: Matrix<'a>,
+    /// A row for each key.
+    pub keys: Matrix<'a>,
+    /// A row for each key.
+    pub values: Matrix<'a>,
+    /// Added to the scaled [scores](AttentionShape::score_ranges); very negative to forbid one.
+    pub bias: Option<&'a [f32]>,
+    /// The sequences and heads.
+    pub shape: &'a AttentionShape,
     /// Of the products: f32 or bf16.
     pub precision: Precision,
 }
 
+/// The gradient of each of [`Attention`]'s inputs.
+#[derive(Debug)]
+pub struct AttentionGradients {
+    /// Of the queries.
+    pub queries: Vec<f32>,
+    /// Of the keys.
+    pub keys: Vec<f32>,
+    /// Of the values.
+    pub values: Vec<f32>,
+    /// Of the bias; empty if there is none.
+    pub bias: Vec<f32>,
+}
+
 /// One head of one sequence.
-struct Head<'a> {
-    queries: Matrix<'a>,
-    keys: Matrix<'a>,
-    values: Matrix<'a>,
-    rows: Range<usize>,
+struct Head {
+    queries: Range<usize>,
+    keys: Range<usize>,
     cols: Range<usize>,
-    mask_start: usize,
+    first_score: usize,
 }
 
 impl Attention<'_> {
-    /// A row for each token, a third as wide as `qkv`.
+    /// A row for each query.
     pub fn forward(&self, isa: Isa) -> Vec<f32> {
-        self.each_head(|head| [self.attend(isa, head)])
-    }
-
-    /// The gradient of `qkv`, given that of the output. The weights are computed again, which
-    /// costs less than storing them.
-    pub fn backward(&self, isa: Isa, gradient: Matrix) -> Vec<f32> {
-        self.each_head(|head| {
-            let gradient = gradient
-                .slice_rows(head.rows.clone())
-                .slice_cols(head.cols.clone());
-            self.attend_backward(isa, head, gradient)
-        })
-    }
-
-    /// Runs `work` on every head, and lays out the `PARTS` matrices that it returns as `qkv` is.
-    fn each_head<const PARTS: usize>(
-        &self,
-        work: impl Fn(&Head) -> [Vec<f32>; PARTS] + Sync,
-    ) -> Vec<f32> {
-        assert_eq!(self.lengths.iter().sum::<usize>(), self.qkv.rows());
-        assert_eq!(self.qkv.cols() % (3 * self.heads), 0);
-        let width = self.qkv.cols() / 3;
-        let size = width / self.heads;
-        let mask_sizes: Vec<usize> = self
-            .lengths
-            .iter()
-            .map(|length| self.heads * length * length)
+        let heads = self.heads();
+        let blocks: Vec<_> = heads
+            .par_iter()
+            .map(|head| self.attend(isa, head))
             .collect();
-        let mut output = vec![0.0; self.qkv.rows() * PARTS * width];
-        let pieces = split_rows(&mut output, PARTS * width, self.lengths);
-        (pieces, ranges(self.lengths), ranges(&mask_sizes))
-            .into_par_iter()
-            .for_each(|(piece, rows, mask)| {
-                let sequence = self.qkv.slice_rows(rows.clone());
-                let run = |index: usize| {
-                    let part = |part: usize| {
-                        sequence.slice_cols(
-                            part * width + index * size..part * width + (index + 1) * size,
-                        )
-                    };
-                    work(&Head {
-                        queries: part(0),
-                        keys: part(1),
-                        values: part(2),
-                        rows: rows.clone(),
-                        cols: index * size..(index + 1) * size,
-                        mask_start: mask.start + index * rows.len() * rows.len(),
-                    })
-                };
-                let results: Vec<_> = (0..self.heads).into_par_iter().map(run).collect();
-                for (index, parts) in results.iter().enumerate() {
-                    for (part, block) in parts.iter().enumerate() {
-                        place_columns(
-                            piece,
-                            PARTS * width,
-                            part * width + index * size,
-                            block,
-                            size,
-                        );
-                    }
-                }
-            });
+        self.assemble(
+            self.queries.rows(),
+            heads
+                .iter()
+                .zip(&blocks)
+                .map(|(head, block)| (&head.queries, &head.cols, block)),
+        )
+    }
+
+    /// The gradients, given that of the output. The weights are computed again, which costs less
+    /// than storing them.
+    pub fn backward(&self, isa: Isa, gradient: Matrix) -> AttentionGradients {
+        let heads = self.heads();
+        let parts: Vec<_> = heads
+            .par_iter()
+            .map(|head| self.attend_backward(isa, head, gradient))
+            .collect();
+        let each = || heads.iter().zip(&parts);
+        AttentionGradients {
+            queries: self.assemble(
+                self.queries.rows(),
+                each().map(|(head, part)| (&head.queries, &head.cols, &part.queries)),
+            ),
+            keys: self.assemble(
+                self.keys.rows(),
+                each().map(|(head, part)| (&head.keys, &head.cols, &part.keys)),
+            ),
+            values: self.assemble(
+                self.keys.rows(),
+                each().map(|(head, part)| (&head.keys, &head.cols, &part.values)),
+            ),
+            bias: parts.iter().flat_map(|part| &part.bias).copied().collect(),
+        }
+    }
+
+    fn heads(&self) -> Vec<Head> {
+        let AttentionShape {
+            query_lengths,
+            key_lengths,
+            heads,
+            ..
+        } = self.shape;
+        assert_eq!(query_lengths.iter().sum::<usize>(), self.queries.rows());
+        assert_eq!(key_lengths.iter().sum::<usize>(), self.keys.rows());
+        assert_eq!(self.queries.cols() % heads, 0);
+        let size = self.queries.cols() / heads;
+        let sequences = ranges(query_lengths)
+            .into_iter()
+            .zip(ranges(key_lengths))
+            .zip(self.shape.score_ranges());
+        let split = |((queries, keys), scores): ((Range<usize>, Range<usize>), Range<usize>)| {
+            (0..*heads).map(move |index| Head {
+                queries: queries.clone(),
+                keys: keys.clone(),
+                cols: index * size..(index + 1) * size,
+                first_score: scores.start + index * queries.len() * keys.len(),
+            })
+        };
+        sequences
+            .filter(|(_, scores)| !scores.is_empty())
+            .flat_map(split)
+            .collect()
+    }
+
+    /// A matrix from blocks, each with its rows and columns.
+    fn assemble<'b>(
+        &self,
+        rows: usize,
+        blocks: impl Iterator<Item = (&'b Range<usize>, &'b Range<usize>, &'b Vec<f32>)>,
+    ) -> Vec<f32> {
+        let width = self.queries.cols();
+        let mut output = vec![0.0; rows * width];
+        for (rows, cols, block) in blocks {
+            place_columns(
+                &mut output[rows.start * width..],
+                width,
+                cols.start,
+                block,
+                cols.len(),
+            );
+        }
         output
     }
 
+    fn inputs(&self, head: &Head) -> [Matrix<'_>; 3] {
+        let parts = [
+            (self.queries, &head.queries),
+            (self.keys, &head.keys),
+            (self.values, &head.keys),
+        ];
+        parts.map(|(matrix, rows)| {
+            matrix
+                .slice_rows(rows.clone())
+                .slice_cols(head.cols.clone())
+        })
+    }
+
+    /// Turns one query's products into weights. `first` is the position of its first score.
+    #[inline(always)]
+    fn weigh(&self, products: &mut [f32], first: usize) {
+        let Some(bias) = self.bias else {
+            return math::softmax(products, self.shape.scale);
+        };
+        for (product, bias) in products.iter_mut().zip(&bias[first..]) {
+            *product = *product * self.shape.scale + bias;
+        }
+        math::softmax(products, 1.0);
+    }
+
     fn attend(&self, isa: Isa, head: &Head) -> Vec<f32> {
-        let (length, size) = (head.rows.len(), head.cols.len());
-        let keys = Packed::new(isa, head.keys.t(), self.precision);
-        let values = Packed::new(isa, head.values, self.precision);
-        let mut output = vec![0.0; length * size];
+        let (length, size) = (head.keys.len(), head.cols.len());
+        let [queries, keys, values] = self.inputs(head);
+        let (keys, values) = (
+            Packed::new(isa, keys.t(), self.precision),
+            Packed::new(isa, values, self.precision),
+        );
+        let mut output = vec![0.0; queries.rows() * size];
         let mut weights = vec![0.0; QUERY_BLOCK * length];
         for (block, output) in output.chunks_mut(QUERY_BLOCK * size).enumerate() {
             let (first, rows) = (block * QUERY_BLOCK, output.len() / size);
-            let weights = &mut weights[..rows * length];
-            keys.multiply_block(head.queries.slice_rows(first..first + rows), weights);
+            let (weights, first_score) = (
+                &mut weights[..rows * length],
+                head.first_score + first * length,
+            );
+            keys.multiply_block(queries.slice_rows(first..first + rows), weights);
             vectorized!(isa, {
-                softmax_rows(weights, length, size);
-                self.dropout.mask(weights, head.mask_start + first * length);
+                for (row, products) in weights.chunks_exact_mut(length).enumerate() {
+                    self.weigh(products, first_score + row * length);
+                }
+                self.shape.dropout.mask(weights, first_score);
             });
             values.multiply_block(Matrix::new(weights, rows, length), output);
         }
         output
     }
 
-    fn attend_backward(&self, isa: Isa, head: &Head, gradient: Matrix) -> [Vec<f32>; 3] {
-        let (length, size) = (head.rows.len(), head.cols.len());
-        if length == 0 {
-            return Default::default();
-        }
-        let product = |a: Matrix, b: Matrix| {
-            let mut output = vec![0.0; a.rows() * b.cols()];
-            Packed::new(isa, b, self.precision).multiply_block(a, &mut output);
+    fn attend_backward(&self, isa: Isa, head: &Head, gradient: Matrix) -> AttentionGradients {
+        let ([queries, keys, values], length) = (self.inputs(head), head.keys.len());
+        let gradient = gradient
+            .slice_rows(head.queries.clone())
+            .slice_cols(head.cols.clone());
+        let product = |left: Matrix, right: Matrix, scale: f32| {
+            let mut output = vec![0.0; left.rows() * right.cols()];
+            Packed::new(isa, right, self.precision).multiply_block(left, &mut output);
+            if scale != 1.0 {
+                math::scale(&mut output, scale);
+            }
             output
         };
-        let mut weights = product(head.queries, head.keys.t());
-        let mut d_scores = product(gradient, head.values.t());
+        let (mut weights, mut d_scores) = (
+            product(queries, keys.t(), 1.0),
+            product(gradient, values.t(), 1.0),
+        );
         vectorized!(isa, {
             let rows = weights
                 .chunks_exact_mut(length)
                 .zip(d_scores.chunks_exact_mut(length));
             for (query, (weights, d_scores)) in rows.enumerate() {
-                let mask_start = head.mask_start + query * length;
-                softmax_rows(weights, length, size);
-                self.dropout.mask(d_scores, mask_start);
+                let first = head.first_score + query * length;
+                self.weigh(weights, first);
+                self.shape.dropout.mask(d_scores, first);
                 let expected = math::dot(weights, d_scores);
-                let scale = (size as f32).sqrt().recip();
                 for (d_score, weight) in d_scores.iter_mut().zip(&*weights) {
-                    *d_score = (*d_score - expected) * weight * scale;
+                    *d_score = (*d_score - expected) * weight;
                 }
-                self.dropout.mask(weights, mask_start);
+                self.shape.dropout.mask(weights, first);
             }
         });
-        let d_scores = Matrix::new(&d_scores, length, length);
-        [
-            product(d_scores, head.keys),
-            product(d_scores.t(), head.queries),
-            product(Matrix::new(&weights, length, length).t(), gradient),
-        ]
-    }
-}
-
-#[inline(always)]
-fn softmax_rows(scores: &mut [f32], length: usize, head_size: usize) {
-    let scale = (head_size as f32).sqrt().recip();
-    for row in scores.chunks_exact_mut(length) {
-        let largest = math::largest(row);
-        for score in row.iter_mut() {
-            *score = math::exp((*score - largest) * scale);
+        let [by_query, weights] =
+            [&d_scores, &weights].map(|scores| Matrix::new(scores, queries.rows(), length));
+        AttentionGradients {
+            queries: product(by_query, keys, self.shape.scale),
+            keys: product(by_query.t(), queries, self.shape.scale),
+            values: product(weights.t(), gradient, 1.0),
+            bias: if self.bias.is_some() {
+                d_scores
+            } else {
+                Vec::new()
+            },
         }
-        math::scale(row, math::sum(row).recip());
     }
 }

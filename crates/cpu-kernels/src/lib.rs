@@ -29,7 +29,7 @@ mod row_mix;
 
 pub use activation::{gelu, gelu_backward};
 pub use adamw::{AdamStep, blend, sum_of_squares};
-pub use attention::Attention;
+pub use attention::{Attention, AttentionGradients, AttentionShape};
 pub use dropout::Dropout;
 pub use gemm::{ChannelRanges, Packed, Precision};
 pub use isa::Isa;

@@ -104,3 +104,13 @@ pub(crate) fn sigmoid(x: f32) -> f32 {
 pub(crate) fn tanh(x: f32) -> f32 {
     2.0 * sigmoid(2.0 * x) - 1.0
 }
+
+/// Replaces `values` by the softmax of `factor` times them. `factor` is positive.
+#[inline(always)]
+pub(crate) fn softmax(values: &mut [f32], factor: f32) {
+    let largest = largest(values);
+    for value in values.iter_mut() {
+        *value = exp((*value - largest) * factor);
+    }
+    scale(values, sum(values).recip());
+}

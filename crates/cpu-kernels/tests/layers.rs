@@ -4,7 +4,9 @@
 mod common;
 
 use common::{assert_close, random};
-use cpu_kernels::{AdamStep, AddNorm, Attention, BiLstm, Dropout, Isa, Matrix, Precision, RowMix};
+use cpu_kernels::{
+    AdamStep, AddNorm, Attention, AttentionShape, BiLstm, Dropout, Isa, Matrix, Precision, RowMix,
+};
 
 fn widen(values: &[f32]) -> Vec<f64> {
     values.iter().map(|&value| value.into()).collect()
@@ -145,64 +147,88 @@ fn add_norm() {
 
 #[test]
 fn attention() {
-    let cases: [(&[usize], usize, usize); 4] = [
-        (&[1], 1, 1),
-        (&[23, 0, 24, 25], 2, 5),
-        (&[63, 65], 1, 16),
-        (&[17, 49], 1, 65),
+    let cases: [(&[usize], &[usize], usize, usize); 4] = [
+        (&[1], &[1], 1, 1),
+        (&[23, 0, 24, 25], &[23, 2, 1, 17], 2, 5),
+        (&[63, 3], &[63, 65], 1, 16),
+        (&[17, 49], &[17, 9], 1, 65),
     ];
-    for (lengths, heads, size) in cases {
-        let (rows, width, dropout) = (
-            lengths.iter().sum::<usize>(),
+    for (case, (query_lengths, key_lengths, heads, size)) in cases.into_iter().enumerate() {
+        let shape = AttentionShape {
+            key_lengths: key_lengths.into(),
+            ..AttentionShape::within(query_lengths, heads, size, Dropout::new(0.1, 7))
+        };
+        let (rows, key_rows, width) = (
+            query_lengths.iter().sum::<usize>(),
+            key_lengths.iter().sum::<usize>(),
             heads * size,
-            Dropout::new(0.1, 7),
         );
-        let qkv = random(rows * 3 * width, 1);
-        let mask = mask(
-            dropout,
-            lengths.iter().map(|length| heads * length * length).sum(),
+        let scores = shape.score_ranges().last().unwrap().end;
+        // Queries, keys, values and, in every other case, a bias.
+        let starts = [
+            0,
+            rows * width,
+            (rows + key_rows) * width,
+            (rows + 2 * key_rows) * width,
+        ];
+        let (all, mask) = (
+            random(starts[3] + case % 2 * scores, 1),
+            mask(shape.dropout, scores),
         );
-        let reference = |qkv: &[f64]| {
-            let (mut output, mut mask, mut first) = (vec![0.0; rows * width], mask.iter(), 0);
-            for &length in lengths {
-                for (head, query) in (0..heads)
-                    .flat_map(|head| (first..first + length).map(move |query| (head, query)))
-                {
-                    let part = |row: usize, part: usize| {
-                        &qkv[(3 * row + part) * width + head * size..][..size]
+        let reference = |all: &[f64]| {
+            let (mut output, mut score, mut first_query, mut first_key) =
+                (vec![0.0; rows * width], 0, 0, 0);
+            for (&queries, &keys) in query_lengths.iter().zip(key_lengths) {
+                for (head, query) in (0..heads).flat_map(|head| {
+                    (first_query..first_query + queries).map(move |query| (head, query))
+                }) {
+                    let part = |part: usize, row: usize| {
+                        &all[starts[part] + row * width + head * size..][..size]
                     };
-                    let raised: Vec<f64> = (first..first + length)
-                        .map(|key| (dot(part(query, 0), part(key, 1)) / (size as f64).sqrt()).exp())
+                    let bias = |key: usize| all.get(starts[3] + score + key).unwrap_or(&0.0);
+                    let raised: Vec<f64> = (0..keys)
+                        .map(|key| {
+                            (dot(part(0, query), part(1, first_key + key)) / (size as f64).sqrt()
+                                + bias(key))
+                            .exp()
+                        })
                         .collect();
                     let total: f64 = raised.iter().sum();
-                    for (key, (raised, kept)) in raised.iter().zip(&mut mask).enumerate() {
-                        for (col, value) in part(first + key, 2).iter().enumerate() {
+                    for key in 0..keys {
+                        for (col, value) in part(2, first_key + key).iter().enumerate() {
                             output[query * width + head * size + col] +=
-                                raised / total * kept * value;
+                                raised[key] / total * mask[score + key] * value;
                         }
                     }
+                    score += keys;
                 }
-                first += length;
+                (first_query, first_key) = (first_query + queries, first_key + keys);
             }
             output
         };
-        for (precision, tolerance) in [(Precision::F32, 2e-6), (Precision::Bf16, 6e-3)] {
+        for (precision, tolerance) in [(Precision::F32, 3e-6), (Precision::Bf16, 1e-2)] {
             check(
-                &format!("{lengths:?} {precision:?}"),
-                &qkv,
+                &format!("{query_lengths:?} {precision:?}"),
+                &all,
                 tolerance,
                 reference,
                 |isa, gradient| {
+                    let part = |part: usize, rows| {
+                        Matrix::new(&all[starts[part]..starts[part + 1]], rows, width)
+                    };
+                    let bias = Some(&all[starts[3]..]).filter(|bias| !bias.is_empty());
                     let attention = Attention {
-                        qkv: Matrix::new(&qkv, rows, 3 * width),
-                        lengths,
-                        heads,
-                        dropout,
+                        queries: part(0, rows),
+                        keys: part(1, key_rows),
+                        values: part(2, key_rows),
+                        bias,
+                        shape: &shape,
                         precision,
                     };
+                    let back = attention.backward(isa, Matrix::new(gradient, rows, width));
                     [
                         attention.forward(isa),
-                        attention.backward(isa, Matrix::new(gradient, rows, width)),
+                        [back.queries, back.keys, back.values, back.bias].concat(),
                     ]
                 },
             );

@@ -6,20 +6,21 @@ use std::sync::Arc;
 use candle_core::safetensors::Load;
 use candle_core::{DType, Device, Tensor};
 use safetensors::SafeTensors;
+use serde::de::DeserializeOwned;
 
-use crate::encoder::Config;
 use crate::params::check_shape;
 use crate::{Error, Result, Source, Tokenizer, files};
 
 const CONFIG: &str = "config.json";
 const TOKENIZER: &str = "tokenizer.json";
 const WEIGHTS: &str = "model.safetensors";
+const KINDS: [&str; 6] = ["bert", "roberta", "xlm-roberta", "t5", "mt5", "marian"];
 
-/// The files of a BERT, RoBERTa or XLM-R repository.
+/// The files of a model's repository.
 pub struct Pretrained {
     source: Source,
     folder: PathBuf,
-    pub(crate) config: Config,
+    kind: String,
     tokenizer: Arc<Tokenizer>,
     weights: memmap2::Mmap,
 }
@@ -29,14 +30,14 @@ impl Pretrained {
     pub fn fetch(source: &Source, on_download: &dyn Fn(&str)) -> Result<Self> {
         // The configuration comes first, so that an unsupported model costs no large download.
         let (folder, source) = source.fetch(&[CONFIG], on_download)?;
-        let config = Config::read(&folder.join(CONFIG))?;
+        let kind = read_kind(&folder.join(CONFIG))?;
         source.fetch(&[TOKENIZER, WEIGHTS], on_download)?;
         let tokenizer = Arc::new(Tokenizer::read(&folder.join(TOKENIZER))?);
         let weights = files::map(&folder.join(WEIGHTS))?;
         Ok(Self {
             source,
             folder,
-            config,
+            kind,
             tokenizer,
             weights,
         })
@@ -73,6 +74,17 @@ impl Pretrained {
         Ok(())
     }
 
+    /// The `model_type` of its configuration, such as `roberta` or `t5`.
+    pub fn kind(&self) -> &str {
+        &self.kind
+    }
+
+    /// The configuration, and its path for messages.
+    pub(crate) fn config<T: DeserializeOwned>(&self) -> Result<(T, PathBuf)> {
+        let path = self.folder.join(CONFIG);
+        Ok((files::parse_json(&files::map(&path)?, &path)?, path))
+    }
+
     pub(crate) fn weights(&self) -> Result<Weights<'_>> {
         let path = self.folder.join(WEIGHTS);
         let tensors = SafeTensors::deserialize(&self.weights).map_err(Error::damaged(&path))?;
@@ -88,6 +100,26 @@ impl Pretrained {
             path,
         })
     }
+}
+
+fn read_kind(path: &Path) -> Result<String> {
+    let config: serde_json::Value = files::parse_json(&files::map(path)?, path)?;
+    // The first BERT checkpoints do not say what they are.
+    let kind = config["model_type"].as_str().unwrap_or("bert");
+    check_choice(path, "model_type", kind, &KINDS)?;
+    Ok(kind.into())
+}
+
+/// Refuses a value of a configuration that is not implemented.
+pub(crate) fn check_choice(path: &Path, field: &str, value: &str, known: &[&str]) -> Result<()> {
+    if known.contains(&value) {
+        return Ok(());
+    }
+    Err(Error::Unsupported(format!(
+        "{}: {field} is {value:?}; supported: {}",
+        path.display(),
+        known.join(", ")
+    )))
 }
 
 /// A checkpoint's tensors, read one at a time.

@@ -17,7 +17,7 @@ pub struct Token {
 /// A pretrained model's tokenizer. Text is only ever text: `<mask>` in it is not the mask token.
 pub struct Tokenizer {
     inner: tokenizers::Tokenizer,
-    start: u32,
+    start: Option<u32>,
     separator: u32,
     mask: Option<u32>,
     unknown: Option<u32>,
@@ -32,14 +32,18 @@ impl Tokenizer {
             .with_truncation(None)
             .map_err(Error::damaged(path))?;
         inner.set_encode_special_tokens(true);
-        let &[start, separator] = inner
+        let (start, separator) = match *inner
             .encode("", true)
             .map_err(Error::damaged(path))?
             .get_ids()
-        else {
-            return Err(Error::damaged(path)(
-                "it does not put one token before a text and one after",
-            ));
+        {
+            [separator] => (None, separator),
+            [start, separator] => (Some(start), separator),
+            _ => {
+                return Err(Error::damaged(path)(
+                    "it does not end a text with one special token",
+                ));
+            }
         };
         let find = |names: [&str; 2]| names.iter().find_map(|name| inner.token_to_id(name));
         let (mask, unknown) = (find(["<mask>", "[MASK]"]), find(["<unk>", "[UNK]"]));
@@ -57,7 +61,7 @@ impl Tokenizer {
         let encoding = self.inner.encode(text, false).map_err(Error::Tokenize)?;
         let token = |(&id, &(start, end)): (&u32, &(usize, usize))| {
             // A SentencePiece vocabulary holds its special tokens as pieces, which text can spell.
-            let special = id == self.start || id == self.separator || Some(id) == self.mask;
+            let special = Some(id) == self.start || id == self.separator || Some(id) == self.mask;
             Token {
                 id: self.unknown.filter(|_| special).unwrap_or(id),
                 bytes: start..end,
@@ -71,8 +75,23 @@ impl Tokenizer {
             .collect())
     }
 
-    /// The token that starts every sequence.
-    pub fn start(&self) -> u32 {
+    /// The ids of a text that a model is to write. Only Marian spells these differently.
+    pub fn encode_target(&self, text: &str) -> Result<Vec<u32>> {
+        Ok(self.encode(text)?.iter().map(|token| token.id).collect())
+    }
+
+    /// The text that a model wrote, without its special tokens.
+    pub fn decode(&self, ids: &[u32]) -> Result<String> {
+        self.inner.decode(ids, true).map_err(Error::Tokenize)
+    }
+
+    /// The token for what the vocabulary cannot spell, if there is one.
+    pub fn unknown(&self) -> Option<u32> {
+        self.unknown
+    }
+
+    /// The token that starts every sequence. Translation models have none.
+    pub fn start(&self) -> Option<u32> {
         self.start
     }
 

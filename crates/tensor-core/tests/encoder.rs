@@ -183,7 +183,7 @@ fn tokens_agree_with_transformers_and_special_ones_stay_text() {
             .iter()
             .for_each(|text| assert_eq!(ids(&text.text), text.ids));
         let special = [
-            tokenizer.start(),
+            tokenizer.start().unwrap(),
             tokenizer.separator(),
             tokenizer.mask().unwrap(),
         ];

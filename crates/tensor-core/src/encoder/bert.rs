@@ -4,6 +4,7 @@ use candle_core::Tensor;
 use rayon::prelude::*;
 
 use super::{Config, Tuning};
+use crate::ops::AttentionShape;
 use crate::pretrained::Weights;
 use crate::{Backend, Linear, Params, Pass, Result, RowMix};
 
@@ -179,8 +180,11 @@ impl Bert {
         for (index, layer) in self.layers.iter().enumerate() {
             let qkv = layer.qkv.forward(&hidden, pass)?;
             let dropout = pass.dropout(config.attention_probs_dropout_prob);
-            let mut attended =
-                backend.attention(&qkv, lengths, config.num_attention_heads, dropout)?;
+            let heads = config.num_attention_heads;
+            let mut attended = backend.self_attention(
+                &qkv,
+                AttentionShape::within(lengths, heads, config.hidden_size / heads, dropout),
+            )?;
             // After the last attention, no row reads another.
             if index + 1 == self.layers.len() {
                 let keep =

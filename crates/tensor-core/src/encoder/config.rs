@@ -1,10 +1,9 @@
 //! An encoder's `config.json`.
 
-use std::path::Path;
-
 use serde::Deserialize;
 
-use crate::{Error, Result, files};
+use crate::pretrained::check_choice;
+use crate::{Error, Pretrained, Result};
 
 /// The fields that matter here, with `transformers`' defaults.
 #[derive(Clone, Debug, Deserialize)]
@@ -48,30 +47,22 @@ impl Default for Config {
 }
 
 impl Config {
-    pub(crate) fn read(path: &Path) -> Result<Self> {
-        let config: Self = files::parse_json(&files::map(path)?, path)?;
-        let choices = [
-            (
-                "model_type",
-                &config.model_type,
-                &["bert", "roberta", "xlm-roberta"][..],
-            ),
-            ("hidden_act", &config.hidden_act, &["gelu"]),
-            (
-                "position_embedding_type",
-                &config.position_embedding_type,
-                &["absolute"],
-            ),
-        ];
-        if let Some((field, value, known)) = choices
-            .iter()
-            .find(|(_, value, known)| !known.contains(&value.as_str()))
-        {
-            let (path, known) = (path.display(), known.join(", "));
-            return Err(Error::Unsupported(format!(
-                "{path}: {field} is {value:?}; supported: {known}"
-            )));
-        }
+    pub(crate) fn read(pretrained: &Pretrained) -> Result<Self> {
+        let (config, path) = pretrained.config::<Self>()?;
+        let path = &path;
+        check_choice(
+            path,
+            "model_type",
+            &config.model_type,
+            &["bert", "roberta", "xlm-roberta"],
+        )?;
+        check_choice(path, "hidden_act", &config.hidden_act, &["gelu"])?;
+        check_choice(
+            path,
+            "position_embedding_type",
+            &config.position_embedding_type,
+            &["absolute"],
+        )?;
         let sizes = [
             config.hidden_size,
             config.intermediate_size,

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::layers::Calibration;
 use crate::{Backend, Error, Init, Params, Pass, Pretrained, Result, Tensors};
-pub(crate) use config::Config;
+use config::Config;
 pub use windows::Windowing;
 
 /// Tokens in one pass through the layers. On a CPU, so few keep the activations in the cache.
@@ -100,7 +100,7 @@ impl Encoder {
         settings: &EncoderSettings,
         params: &Params,
     ) -> Result<Self> {
-        let config = &pretrained.config;
+        let config = &Config::read(pretrained)?;
         let windowing = Windowing {
             tokens: settings.windowing.tokens.min(config.longest_sequence()),
             ..settings.windowing
@@ -135,7 +135,9 @@ impl Encoder {
             backend: params.backend().clone(),
             windowing,
             width: config.hidden_size,
-            start: pretrained.tokenizer().start(),
+            start: pretrained.tokenizer().start().ok_or_else(|| {
+                Error::Unsupported("an encoder's tokenizer must put a token before a text".into())
+            })?,
             separator: pretrained.tokenizer().separator(),
         })
     }

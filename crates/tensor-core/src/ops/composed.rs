@@ -1,7 +1,7 @@
 //! The operations on any device, made of candle's differentiable ones.
 
 use candle_core::{D, DType, Result, Tensor};
-use cpu_kernels::{Dropout, Isa, RowMix};
+use cpu_kernels::{AttentionShape, Dropout, Isa, RowMix};
 
 /// The same mask as the fused operations use, so that a seed means the same on every device.
 fn mask(dropout: Dropout, len: usize, like: &Tensor) -> Result<Tensor> {
@@ -20,43 +20,59 @@ pub(super) fn dropout(input: &Tensor, dropout: Dropout) -> Result<Tensor> {
 }
 
 pub(super) fn attention(
-    qkv: &Tensor,
-    lengths: &[usize],
-    heads: usize,
-    dropout: Dropout,
+    queries: &Tensor,
+    keys_values: &Tensor,
+    bias: Option<&Tensor>,
+    shape: &AttentionShape,
 ) -> Result<Tensor> {
-    let size = qkv.dim(1)? / 3 / heads;
-    let weight_count = lengths.iter().map(|length| heads * length * length).sum();
-    let mask = (!dropout.is_none())
-        .then(|| mask(dropout, weight_count, qkv))
+    let (width, scores) = (queries.dim(1)?, shape.score_ranges());
+    let score_count = scores.last().map_or(0, |scores| scores.end);
+    let mask = (!shape.dropout.is_none())
+        .then(|| mask(shape.dropout, score_count, queries))
         .transpose()?;
-    let (mut first_row, mut first_weight) = (0, 0);
-    let mut outputs = Vec::new();
-    for &length in lengths {
-        let parts = qkv
-            .narrow(0, first_row, length)?
-            .reshape((length, 3, heads, size))?
-            .permute((1, 2, 0, 3))?
-            .contiguous()?;
-        let scores = (parts.get(0)?.matmul(&parts.get(1)?.t()?)? / (size as f64).sqrt())?;
-        let raised = scores
-            .broadcast_sub(&scores.max_keepdim(D::Minus1)?.detach())?
+    let (mut first_query, mut first_key, mut outputs) = (0, 0, Vec::new());
+    for ((&rows, &keys), scores) in shape
+        .query_lengths
+        .iter()
+        .zip(&shape.key_lengths)
+        .zip(scores)
+    {
+        let by_head = |rows: Tensor| {
+            rows.reshape((rows.dim(0)?, shape.heads, ()))?
+                .transpose(0, 1)?
+                .contiguous()
+        };
+        let half = |half: usize| {
+            by_head(
+                keys_values
+                    .narrow(0, first_key, keys)?
+                    .narrow(1, half * width, width)?,
+            )
+        };
+        let own = |all: &Tensor| {
+            all.flatten_all()?
+                .narrow(0, scores.start, scores.len())?
+                .reshape((shape.heads, rows, keys))
+        };
+        let mut sums = (by_head(queries.narrow(0, first_query, rows)?)?.matmul(&half(0)?.t()?)?
+            * f64::from(shape.scale))?;
+        if let Some(bias) = bias {
+            sums = (sums + own(bias)?)?;
+        }
+        let raised = sums
+            .broadcast_sub(&sums.max_keepdim(D::Minus1)?.detach())?
             .exp()?;
         let mut weights = raised.broadcast_div(&raised.sum_keepdim(D::Minus1)?)?;
         if let Some(mask) = &mask {
-            weights = (&weights
-                * mask
-                    .narrow(0, first_weight, weights.elem_count())?
-                    .reshape(weights.shape())?)?;
+            weights = (weights * own(mask)?)?;
         }
         outputs.push(
             weights
-                .matmul(&parts.get(2)?)?
+                .matmul(&half(1)?)?
                 .transpose(0, 1)?
-                .reshape((length, heads * size))?,
+                .reshape((rows, width))?,
         );
-        first_row += length;
-        first_weight += weights.elem_count();
+        (first_query, first_key) = (first_query + rows, first_key + keys);
     }
     Tensor::cat(&outputs, 0)
 }

@@ -3,7 +3,9 @@
 use std::sync::Arc;
 
 use candle_core::{Result, Tensor, bail};
-use cpu_kernels::{AddNorm, Attention, BiLstm, Dropout, Isa, Matrix, Packed, Precision, RowMix};
+use cpu_kernels::{
+    AddNorm, Attention, AttentionShape, BiLstm, Dropout, Isa, Matrix, Packed, Precision, RowMix,
+};
 
 use super::bridge::{operation, with_slices};
 
@@ -159,40 +161,75 @@ pub(crate) fn lora_linear(
     )
 }
 
-pub(super) fn attention(
-    qkv: &Tensor,
-    lengths: &[usize],
-    heads: usize,
-    dropout: Dropout,
+/// `inputs` are the queries, keys and values in one tensor; or the queries, then the keys and
+/// values, and perhaps a bias.
+pub(super) fn attention<const N: usize>(
+    inputs: [&Tensor; N],
+    shape: AttentionShape,
     precision: Precision,
 ) -> Result<Tensor> {
-    let (rows, cols) = qkv.dims2()?;
-    let kept = lengths.to_vec();
+    fn view<'a, const N: usize>(
+        inputs: [&'a [f32]; N],
+        width: usize,
+        shape: &'a AttentionShape,
+        precision: Precision,
+    ) -> Attention<'a> {
+        let part = |input: usize, parts: usize, part: usize| {
+            Matrix::new(
+                inputs[input],
+                inputs[input].len() / (parts * width),
+                parts * width,
+            )
+            .slice_cols(part * width..(part + 1) * width)
+        };
+        let [queries, keys, values] = match N {
+            1 => [part(0, 3, 0), part(0, 3, 1), part(0, 3, 2)],
+            _ => [part(0, 1, 0), part(1, 2, 0), part(1, 2, 1)],
+        };
+        Attention {
+            queries,
+            keys,
+            values,
+            bias: inputs.get(2).copied(),
+            shape,
+            precision,
+        }
+    }
+
+    let (rows, cols) = inputs[0].dims2()?;
+    let (width, kept) = (if N == 1 { cols / 3 } else { cols }, shape.clone());
     operation(
-        [qkv],
-        (rows, cols / 3),
-        |[qkv]| {
-            Attention {
-                qkv: Matrix::new(qkv, rows, cols),
-                lengths,
-                heads,
-                dropout,
-                precision,
-            }
-            .forward(Isa::best())
-        },
+        inputs,
+        (rows, width),
+        |inputs| view(inputs, width, &shape, precision).forward(Isa::best()),
         move |pass| {
-            let qkv = Matrix::new(pass.inputs[0], rows, cols);
-            let attention = Attention {
-                qkv,
-                lengths: &kept,
-                heads,
-                dropout,
-                precision,
+            let back = view(pass.inputs, width, &kept, precision)
+                .backward(Isa::best(), Matrix::new(pass.gradient, rows, width));
+            let mut gradients = match N {
+                1 => vec![side_by_side(
+                    &[&back.queries, &back.keys, &back.values],
+                    width,
+                )],
+                _ => vec![
+                    back.queries,
+                    side_by_side(&[&back.keys, &back.values], width),
+                    back.bias,
+                ],
             };
-            [attention.backward(Isa::best(), Matrix::new(pass.gradient, rows, cols / 3))]
+            std::array::from_fn(|index| std::mem::take(&mut gradients[index]))
         },
     )
+}
+
+fn side_by_side(matrices: &[&[f32]], width: usize) -> Vec<f32> {
+    let rows = (0..matrices[0].len()).step_by(width);
+    rows.flat_map(|start| {
+        matrices
+            .iter()
+            .map(move |matrix| &matrix[start..start + width])
+    })
+    .collect::<Vec<_>>()
+    .concat()
 }
 
 pub(super) fn add_norm(

@@ -14,6 +14,7 @@ use candle_core::Tensor;
 use cpu_kernels::Dropout;
 
 use crate::{Backend, Error, Result, RowMix};
+pub use cpu_kernels::AttentionShape;
 pub use loss::{Choice, cross_entropy};
 
 /// Calls the backend's form of an operation.
@@ -34,23 +35,35 @@ impl Backend {
 
     /// Self-attention within each of the sequences that lie end to end in `qkv`, whose rows hold
     /// queries, keys and values.
+    pub fn self_attention(&self, qkv: &Tensor, shape: AttentionShape) -> Result<Tensor> {
+        if self.is_fused() {
+            return Ok(fused::attention([qkv], shape, self.float_precision())?);
+        }
+        let width = qkv.dim(1)? / 3;
+        self.attention(
+            &qkv.narrow(1, 0, width)?,
+            &qkv.narrow(1, width, 2 * width)?,
+            None,
+            shape,
+        )
+    }
+
+    /// Attention from `queries` to rows that hold a key and then a value. `bias` has an element for
+    /// each of the [scores](AttentionShape::score_ranges).
     pub fn attention(
         &self,
-        qkv: &Tensor,
-        lengths: &[usize],
-        heads: usize,
-        dropout: Dropout,
+        queries: &Tensor,
+        keys_values: &Tensor,
+        bias: Option<&Tensor>,
+        shape: AttentionShape,
     ) -> Result<Tensor> {
-        if self.is_fused() {
-            return Ok(fused::attention(
-                qkv,
-                lengths,
-                heads,
-                dropout,
-                self.float_precision(),
-            )?);
-        }
-        Ok(composed::attention(qkv, lengths, heads, dropout)?)
+        Ok(match bias {
+            _ if !self.is_fused() => composed::attention(queries, keys_values, bias, &shape)?,
+            Some(bias) => {
+                fused::attention([queries, keys_values, bias], shape, self.float_precision())?
+            }
+            None => fused::attention([queries, keys_values], shape, self.float_precision())?,
+        })
     }
 
     /// `layer_norm(dropout(input) + residual)`. `affine` is the gain followed by the bias.
