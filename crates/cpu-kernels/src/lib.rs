@@ -18,6 +18,7 @@
 mod activation;
 mod adamw;
 mod attention;
+mod decoding;
 mod dropout;
 mod gemm;
 mod isa;
@@ -27,15 +28,16 @@ mod matrix;
 mod norm;
 mod row_mix;
 
-pub use activation::{gelu, gelu_backward};
+pub use activation::Activation;
 pub use adamw::{AdamStep, blend, sum_of_squares};
 pub use attention::{Attention, AttentionGradients, AttentionShape};
+pub use decoding::{CachedAttention, argmax, sample_top_p, softmax};
 pub use dropout::Dropout;
 pub use gemm::{ChannelRanges, Packed, Precision};
 pub use isa::Isa;
 pub use lstm::BiLstm;
 pub use matrix::Matrix;
-pub use norm::{AddNorm, AddNormGradients};
+pub use norm::{AddNorm, AddNormGradients, NormKind};
 pub use row_mix::RowMix;
 
 /// Elements in one task of an element-wise kernel: enough to outweigh handing it to a thread.

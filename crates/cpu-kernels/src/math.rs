@@ -52,6 +52,17 @@ pub(crate) fn sum(values: &[f32]) -> f32 {
 }
 
 #[inline(always)]
+pub(crate) fn sum_above(values: &[f32], floor: f32) -> f32 {
+    fold(
+        values,
+        values,
+        0.0,
+        |value, _| if value > floor { value } else { 0.0 },
+        |a, b| a + b,
+    )
+}
+
+#[inline(always)]
 pub(crate) fn dot(a: &[f32], b: &[f32]) -> f32 {
     fold(a, b, 0.0, |a, b| a * b, |a, b| a + b)
 }

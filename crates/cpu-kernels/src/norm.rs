@@ -7,14 +7,25 @@ use crate::{Dropout, Isa, Matrix, math};
 
 const TASK_ROWS: usize = 32;
 
-/// `layer_norm(dropout(input) + residual)`, row by row.
+/// What a row is divided by.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum NormKind {
+    /// Its deviation, once its mean is taken off. There is a gain and a bias.
+    Layer,
+    /// Its root mean square. There is only a gain.
+    Rms,
+}
+
+/// `norm(dropout(input) + residual)`, row by row.
 #[derive(Clone, Copy, Debug)]
 pub struct AddNorm<'a> {
+    /// The norm.
+    pub kind: NormKind,
     /// Rows as wide as the gain.
     pub input: &'a [f32],
-    /// As large as `input`.
+    /// As large as `input`, or empty.
     pub residual: &'a [f32],
-    /// The gain, then the bias.
+    /// The gain, then any bias.
     pub affine: &'a [f32],
     /// Added to the variance.
     pub epsilon: f32,
@@ -46,9 +57,10 @@ impl AddNorm<'_> {
                 vectorized!(isa, {
                     for (index, row) in rows.chunks_exact_mut(width).enumerate() {
                         self.standardize((task * TASK_ROWS + index) * width, row);
-                        for ((value, gain), bias) in row.iter_mut().zip(gain).zip(bias) {
-                            *value = *value * gain + bias;
+                        for (value, gain) in row.iter_mut().zip(gain) {
+                            *value *= gain;
                         }
+                        math::add_scaled(row, 1.0, bias);
                     }
                 })
             });
@@ -72,26 +84,39 @@ impl AddNorm<'_> {
         AddNormGradients {
             input: self.dropout.apply(isa, &residual),
             residual,
-            affine: Matrix::new(&affine_by_task.concat(), affine_by_task.len(), 2 * width)
-                .sum_rows(isa),
+            affine: Matrix::new(
+                &affine_by_task.concat(),
+                affine_by_task.len(),
+                self.affine.len(),
+            )
+            .sum_rows(isa),
         }
     }
 
     fn width(&self) -> usize {
-        let width = self.affine.len() / 2;
-        assert_eq!(self.input.len(), self.residual.len());
+        let width = self.affine.len() / if self.kind == NormKind::Layer { 2 } else { 1 };
+        assert!(self.residual.is_empty() || self.residual.len() == self.input.len());
         assert_eq!(self.input.len() % width, 0, "rows are not {width} wide");
         width
     }
 
-    /// Writes the row at position `first` with mean 0 and variance 1; returns 1 / its deviation.
+    #[inline(always)]
+    fn center(&self, row: &[f32]) -> f32 {
+        if self.kind == NormKind::Layer {
+            math::sum(row) / row.len() as f32
+        } else {
+            0.0
+        }
+    }
+
+    /// Writes the row at position `first` normalised; returns what that multiplied it by.
     #[inline(always)]
     fn standardize(&self, first: usize, row: &mut [f32]) -> f32 {
         let width = row.len();
         row.copy_from_slice(&self.input[first..first + width]);
         self.dropout.mask(row, first);
-        math::add_scaled(row, 1.0, &self.residual[first..first + width]);
-        let mean = math::sum(row) / width as f32;
+        math::add_scaled(row, 1.0, self.residual.get(first..).unwrap_or_default());
+        let mean = self.center(row);
         for value in row.iter_mut() {
             *value -= mean;
         }
@@ -105,9 +130,9 @@ impl AddNorm<'_> {
     /// Writes the gradient of the sum for the rows from position `first`; returns the affine's.
     #[inline(always)]
     fn backward_rows(&self, first: usize, gradient: &[f32], rows: &mut [f32]) -> Vec<f32> {
-        let width = self.affine.len() / 2;
+        let width = self.width();
         let gain = &self.affine[..width];
-        let mut affine = vec![0.0; 2 * width];
+        let mut affine = vec![0.0; self.affine.len()];
         let (d_gain, d_bias) = affine.split_at_mut(width);
         let mut standard = vec![0.0; width];
         for (index, dx) in rows.chunks_exact_mut(width).enumerate() {
@@ -119,7 +144,7 @@ impl AddNorm<'_> {
                 d_gain[i] += dy[i] * standard[i];
                 dx[i] = dy[i] * gain[i];
             }
-            let mean = math::sum(dx) / width as f32;
+            let mean = self.center(dx);
             let slope = math::dot(dx, &standard) / width as f32;
             for (dx, standard) in dx.iter_mut().zip(&standard) {
                 *dx = (*dx - mean - slope * standard) * inverse_deviation;

@@ -5,7 +5,8 @@ mod common;
 
 use common::{assert_close, random};
 use cpu_kernels::{
-    AdamStep, AddNorm, Attention, AttentionShape, BiLstm, Dropout, Isa, Matrix, Precision, RowMix,
+    Activation, AdamStep, AddNorm, Attention, AttentionShape, BiLstm, Dropout, Isa, Matrix,
+    NormKind, Precision, RowMix,
 };
 
 fn widen(values: &[f32]) -> Vec<f64> {
@@ -65,7 +66,7 @@ fn check(
 }
 
 #[test]
-fn gelu() {
+fn activations() {
     // The normal distribution's own power series.
     let exact = |x: f64| {
         let terms = std::iter::successors(Some((x, 1.0)), |&(term, odd)| {
@@ -75,29 +76,60 @@ fn gelu() {
             + terms.take(90).map(|(term, _)| term).sum::<f64>() * (-x * x / 2.0).exp()
                 / std::f64::consts::TAU.sqrt())
     };
-    for len in [0, 1, 15, 16, 17, 129] {
-        let input: Vec<f32> = random(len, 1).iter().map(|value| 6.0 * value).collect();
-        check(
-            "gelu",
-            &input,
-            2e-6,
-            |input| input.iter().map(|&x| exact(x)).collect(),
-            |isa, gradient| {
+    let functions: [(Activation, &dyn Fn(f64) -> f64); 4] = [
+        (Activation::Gelu, &exact),
+        (Activation::GeluTanh, &|x| {
+            x / 2.0
+                * (1.0 + (std::f64::consts::FRAC_2_PI.sqrt() * (x + 0.044_715 * x.powi(3))).tanh())
+        }),
+        (Activation::Relu, &|x| x.max(0.0)),
+        (Activation::Swish, &|x| x / (1.0 + (-x).exp())),
+    ];
+    for (activation, function) in functions {
+        let case = format!("{activation:?}");
+        for len in [0, 1, 15, 16, 17, 129] {
+            let input: Vec<f32> = random(len, 1).iter().map(|value| 6.0 * value).collect();
+            let reference = |input: &[f64]| input.iter().map(|&x| function(x)).collect();
+            check(&case, &input, 2e-6, reference, |isa, gradient| {
                 [
-                    cpu_kernels::gelu(isa, &input),
-                    cpu_kernels::gelu_backward(isa, &input, gradient),
+                    activation.forward(isa, &input),
+                    activation.backward(isa, &input, gradient),
                 ]
-            },
-        );
+            });
+        }
+        for isa in Isa::available() {
+            let far_tails = activation.forward(isa, &[-1e4, 1e4].repeat(20_000));
+            assert_close(&far_tails, &[0.0, 1e4].repeat(20_000), 1e-6, &case);
+        }
     }
-    for isa in Isa::available() {
-        let found = cpu_kernels::gelu(isa, &[-1e4, 1e4].repeat(20_000));
-        assert_close(
-            &found,
-            &[0.0, 1e4].repeat(20_000),
-            1e-6,
-            "far tails, over several tasks",
-        );
+}
+
+#[test]
+fn rms_norm() {
+    for (rows, width) in [(1, 3), (32, 16), (33, 17)] {
+        let (len, all) = (rows * width, random((rows + 1) * width, 1));
+        let reference = |all: &[f64]| {
+            let root = |row: &[f64]| (dot(row, row) / width as f64 + 1e-6).sqrt();
+            (0..len)
+                .map(|at| all[at] / root(&all[at - at % width..][..width]) * all[len + at % width])
+                .collect()
+        };
+        check("rms", &all, 1e-5, reference, |isa, gradient| {
+            let (input, affine) = all.split_at(len);
+            let norm = AddNorm {
+                kind: NormKind::Rms,
+                input,
+                residual: &[],
+                affine,
+                epsilon: 1e-6,
+                dropout: Dropout::NONE,
+            };
+            let gradients = norm.backward(isa, gradient);
+            [
+                norm.forward(isa),
+                [gradients.input, gradients.affine].concat(),
+            ]
+        });
     }
 }
 
@@ -129,6 +161,7 @@ fn add_norm() {
             reference,
             |isa, gradient| {
                 let norm = AddNorm {
+                    kind: NormKind::Layer,
                     input: &all[..len],
                     residual: &all[len..2 * len],
                     affine: &all[2 * len..],

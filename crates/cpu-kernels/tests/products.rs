@@ -84,7 +84,7 @@ fn every_layout_precision_and_instruction_set_agrees_with_the_reference() {
                         assert_close(&product, &expected, tolerance, &case);
                         assert_eq!(
                             packed.multiply_gelu(*left),
-                            cpu_kernels::gelu(isa, &product),
+                            cpu_kernels::Activation::Gelu.forward(isa, &product),
                             "{case}"
                         );
                         let doubled: Vec<f32> = product.iter().map(|value| 2.0 * value).collect();

@@ -26,6 +26,7 @@ pub mod ops;
 mod params;
 mod pass;
 mod pretrained;
+mod seq2seq;
 mod tokenizer;
 pub mod train;
 
@@ -39,4 +40,5 @@ pub use layers::{BiLstm, Linear};
 pub use params::{Init, Params, Tensors};
 pub use pass::Pass;
 pub use pretrained::Pretrained;
+pub use seq2seq::{Decoding, Generated, Request, Seq2Seq};
 pub use tokenizer::{Token, Tokenizer};

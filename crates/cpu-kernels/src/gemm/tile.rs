@@ -230,7 +230,7 @@ impl Block<'_, '_> {
         }
         if self.gelu {
             for sum in sums.iter_mut() {
-                *sum = crate::activation::gelu_of(*sum);
+                *sum = crate::activation::gelu(*sum).0;
             }
         }
         match &mut self.output {

@@ -183,12 +183,11 @@ impl Encoder {
     /// Measures each linear layer's inputs on a few thousand tokens of typical text. Store the
     /// result with the model's weights, and it can be loaded in int8.
     pub fn calibrate(&self, texts: &[&[u32]]) -> Result<Tensors> {
-        let mut pass = Pass::inference();
-        pass.calibration = Some(Calibration::default());
-        for text in texts {
-            self.encode(&[text], &mut pass)?;
-        }
-        pass.calibration.unwrap_or_default().into_tensors()
+        Calibration::measure(|pass| {
+            texts
+                .iter()
+                .try_for_each(|text| self.encode(&[text], pass).map(drop))
+        })
     }
 
     fn encode_batch(&self, batch: &Batch, pass: &mut Pass) -> Result<Tensor> {

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use candle_core::{Device, Tensor};
 
-use crate::{Result, Tensors};
+use crate::{Pass, Result, Tensors};
 
 /// What each layer has been given so far.
 #[derive(Default)]
@@ -54,7 +54,15 @@ impl Calibration {
         Ok(())
     }
 
-    pub(crate) fn into_tensors(self) -> Result<Tensors> {
+    /// The tensors for the layers that `run` uses.
+    pub(crate) fn measure(run: impl FnOnce(&mut Pass) -> Result<()>) -> Result<Tensors> {
+        let mut pass = Pass::inference();
+        pass.calibration = Some(Self::default());
+        run(&mut pass)?;
+        pass.calibration.unwrap_or_default().into_tensors()
+    }
+
+    fn into_tensors(self) -> Result<Tensors> {
         let ranges = |(layer, seen): (String, Seen)| {
             let range = |channel: &Channel| {
                 let center = (channel.sum / seen.rows as f64) as f32;

@@ -64,6 +64,17 @@ impl Linear {
             load[0],
         )?;
         let bias = tuning.weight(params, &format!("{name}.bias"), &[outputs], load[1])?;
+        Self::adapted(params, name, tuning, [weight, bias])
+    }
+
+    /// A layer with a pretrained weight and bias, and the adapter that `tuning` asks for.
+    pub(crate) fn adapted(
+        params: &Params,
+        name: &str,
+        tuning: Tuning,
+        [weight, bias]: [Tensor; 2],
+    ) -> Result<Self> {
+        let (outputs, inputs) = weight.dims2()?;
         let backend = params.backend();
         let precision = if params.is_trainable() {
             backend.float_precision()

@@ -1,7 +1,7 @@
 //! The operations on any device, made of candle's differentiable ones.
 
 use candle_core::{D, DType, Result, Tensor};
-use cpu_kernels::{AttentionShape, Dropout, Isa, RowMix};
+use cpu_kernels::{Activation, AttentionShape, Dropout, Isa, RowMix};
 
 /// The same mask as the fused operations use, so that a seed means the same on every device.
 fn mask(dropout: Dropout, len: usize, like: &Tensor) -> Result<Tensor> {
@@ -92,6 +92,21 @@ pub(super) fn add_norm(
         .broadcast_div(&deviation)?
         .broadcast_mul(&affine.get(0)?)?
         .broadcast_add(&affine.get(1)?)
+}
+
+pub(super) fn rms_norm(input: &Tensor, gain: &Tensor, epsilon: f32) -> Result<Tensor> {
+    input
+        .broadcast_div(&(input.sqr()?.mean_keepdim(1)? + f64::from(epsilon))?.sqrt()?)?
+        .broadcast_mul(gain)
+}
+
+pub(super) fn activate(input: &Tensor, activation: Activation) -> Result<Tensor> {
+    match activation {
+        Activation::Gelu => input.gelu_erf(),
+        Activation::GeluTanh => input.gelu(),
+        Activation::Relu => input.relu(),
+        Activation::Swish => input.silu(),
+    }
 }
 
 pub(super) fn mix_rows(table: &Tensor, mix: RowMix) -> Result<Tensor> {

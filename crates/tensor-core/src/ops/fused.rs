@@ -1,10 +1,12 @@
 //! The operations on a CPU.
 
+use std::ops::{Add, Mul};
 use std::sync::Arc;
 
 use candle_core::{Result, Tensor, bail};
 use cpu_kernels::{
-    AddNorm, Attention, AttentionShape, BiLstm, Dropout, Isa, Matrix, Packed, Precision, RowMix,
+    Activation, AddNorm, Attention, AttentionShape, BiLstm, Dropout, Isa, Matrix, NormKind, Packed,
+    Precision, RowMix,
 };
 
 use super::bridge::{operation, with_slices};
@@ -205,18 +207,18 @@ pub(super) fn attention<const N: usize>(
         move |pass| {
             let back = view(pass.inputs, width, &kept, precision)
                 .backward(Isa::best(), Matrix::new(pass.gradient, rows, width));
-            let mut gradients = match N {
-                1 => vec![side_by_side(
-                    &[&back.queries, &back.keys, &back.values],
-                    width,
-                )],
-                _ => vec![
+            first(match N {
+                1 => [
+                    side_by_side(&[&back.queries, &back.keys, &back.values], width),
+                    Vec::new(),
+                    Vec::new(),
+                ],
+                _ => [
                     back.queries,
                     side_by_side(&[&back.keys, &back.values], width),
                     back.bias,
                 ],
-            };
-            std::array::from_fn(|index| std::mem::take(&mut gradients[index]))
+            })
         },
     )
 }
@@ -232,67 +234,73 @@ fn side_by_side(matrices: &[&[f32]], width: usize) -> Vec<f32> {
     .concat()
 }
 
-pub(super) fn add_norm(
-    input: &Tensor,
-    residual: &Tensor,
-    affine: &Tensor,
+/// `inputs` are the input, the affine and, for a layer norm, the residual.
+pub(super) fn norm<const N: usize>(
+    inputs: [&Tensor; N],
     epsilon: f32,
     dropout: Dropout,
 ) -> Result<Tensor> {
+    fn view<const N: usize>(inputs: [&[f32]; N], epsilon: f32, dropout: Dropout) -> AddNorm<'_> {
+        let (kind, residual) = inputs.get(2).map_or((NormKind::Rms, &[][..]), |residual| {
+            (NormKind::Layer, residual)
+        });
+        AddNorm {
+            kind,
+            input: inputs[0],
+            affine: inputs[1],
+            residual,
+            epsilon,
+            dropout,
+        }
+    }
+
     operation(
-        [input, residual, affine],
-        input.shape(),
-        |[input, residual, affine]| {
-            AddNorm {
-                input,
-                residual,
-                affine,
-                epsilon,
-                dropout,
-            }
-            .forward(Isa::best())
-        },
+        inputs,
+        inputs[0].shape(),
+        |inputs| view(inputs, epsilon, dropout).forward(Isa::best()),
         move |pass| {
-            let [input, residual, affine] = pass.inputs;
-            let gradients = AddNorm {
-                input,
-                residual,
-                affine,
-                epsilon,
-                dropout,
-            }
-            .backward(Isa::best(), pass.gradient);
-            [gradients.input, gradients.residual, gradients.affine]
+            let back = view(pass.inputs, epsilon, dropout).backward(Isa::best(), pass.gradient);
+            first([back.input, back.affine, back.residual])
         },
     )
+}
+
+/// The gradients of as many inputs as an operation has.
+fn first<const N: usize>(mut gradients: [Vec<f32>; 3]) -> [Vec<f32>; N] {
+    std::array::from_fn(|index| std::mem::take(&mut gradients[index]))
+}
+
+fn zip_with(left: &[f32], right: &[f32], combine: impl Fn(f32, f32) -> f32) -> Vec<f32> {
+    left.iter()
+        .zip(right)
+        .map(|(&left, &right)| combine(left, right))
+        .collect()
 }
 
 pub(super) fn add(left: &Tensor, right: &Tensor) -> Result<Tensor> {
     operation(
         [left, right],
         left.shape(),
-        |[left, right]| {
-            left.iter()
-                .zip(right)
-                .map(|(left, right)| left + right)
-                .collect()
-        },
+        |[left, right]| zip_with(left, right, f32::add),
         |pass| [pass.gradient.into(), pass.gradient.into()],
     )
 }
 
-pub(super) fn gelu(input: &Tensor) -> Result<Tensor> {
+pub(super) fn multiply(left: &Tensor, right: &Tensor) -> Result<Tensor> {
+    operation(
+        [left, right],
+        left.shape(),
+        |[left, right]| zip_with(left, right, f32::mul),
+        |pass| [1, 0].map(|other| zip_with(pass.inputs[other], pass.gradient, f32::mul)),
+    )
+}
+
+pub(super) fn activate(input: &Tensor, activation: Activation) -> Result<Tensor> {
     operation(
         [input],
         input.shape(),
-        |[input]| cpu_kernels::gelu(Isa::best(), input),
-        |pass| {
-            [cpu_kernels::gelu_backward(
-                Isa::best(),
-                pass.inputs[0],
-                pass.gradient,
-            )]
-        },
+        |[input]| activation.forward(Isa::best(), input),
+        move |pass| [activation.backward(Isa::best(), pass.inputs[0], pass.gradient)],
     )
 }
 

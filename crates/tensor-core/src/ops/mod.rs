@@ -14,7 +14,7 @@ use candle_core::Tensor;
 use cpu_kernels::Dropout;
 
 use crate::{Backend, Error, Result, RowMix};
-pub use cpu_kernels::AttentionShape;
+pub use cpu_kernels::{Activation, AttentionShape};
 pub use loss::{Choice, cross_entropy};
 
 /// Calls the backend's form of an operation.
@@ -75,7 +75,21 @@ impl Backend {
         epsilon: f32,
         dropout: Dropout,
     ) -> Result<Tensor> {
-        dispatch!(self, add_norm(input, residual, affine, epsilon, dropout))
+        if self.is_fused() {
+            return Ok(fused::norm([input, affine, residual], epsilon, dropout)?);
+        }
+        Ok(composed::add_norm(
+            input, residual, affine, epsilon, dropout,
+        )?)
+    }
+
+    /// Each row over its root mean square, times `gain`.
+    pub fn rms_norm(&self, input: &Tensor, gain: &Tensor, epsilon: f32) -> Result<Tensor> {
+        Ok(if self.is_fused() {
+            fused::norm([input, gain], epsilon, Dropout::NONE)
+        } else {
+            composed::rms_norm(input, gain, epsilon)
+        }?)
     }
 
     /// The sum of two tensors of one shape. candle's own runs on a second thread pool, which
@@ -88,13 +102,23 @@ impl Backend {
         })
     }
 
+    /// The product of two tensors of one shape, element by element.
+    pub fn multiply(&self, left: &Tensor, right: &Tensor) -> Result<Tensor> {
+        Ok(if self.is_fused() && left.shape() == right.shape() {
+            fused::multiply(left, right)?
+        } else {
+            (left * right)?
+        })
+    }
+
+    /// A function of each element.
+    pub fn activate(&self, input: &Tensor, activation: Activation) -> Result<Tensor> {
+        dispatch!(self, activate(input, activation))
+    }
+
     /// GELU in its exact form.
     pub fn gelu(&self, input: &Tensor) -> Result<Tensor> {
-        Ok(if self.is_fused() {
-            fused::gelu(input)?
-        } else {
-            input.gelu_erf()?
-        })
+        self.activate(input, Activation::Gelu)
     }
 
     /// Applies a mask from [`Pass::dropout`](crate::Pass::dropout).

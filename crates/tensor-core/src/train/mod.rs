@@ -19,6 +19,11 @@ pub use schedule::Schedule;
 /// Starts the name of each weight that is trained at [`Schedule::pretrained_rate`].
 pub(crate) const PRETRAINED_PREFIX: &str = "pretrained.";
 
+/// The name under which a weight of a pretrained checkpoint is trained and stored.
+pub(crate) fn trained_name(checkpoint_name: &str) -> String {
+    format!("{PRETRAINED_PREFIX}{checkpoint_name}")
+}
+
 /// A model with its training and development data.
 pub trait Task {
     /// What can go wrong.
