@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 /// The result of this crate's functions.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
-type Cause = Box<dyn std::error::Error + Send + Sync>;
+pub(crate) type Cause = Box<dyn std::error::Error + Send + Sync>;
 
 /// A failure to find, load, run or train a model.
 #[derive(Debug, thiserror::Error)]
@@ -60,6 +60,14 @@ pub enum Error {
         file: &'static str,
         /// The hub's answer.
         source: Cause,
+    },
+    /// A model has its weights or its tokenizer in none of the forms that are read.
+    #[error("{name} has none of these: {expected}")]
+    MissingFiles {
+        /// The repository or folder.
+        name: String,
+        /// The sets of files, any of which would do.
+        expected: String,
     },
     /// The model is not cached, and downloads are turned off.
     #[error("{name} is not in the cache, and HF_HUB_OFFLINE forbids downloading it")]

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use hf_hub::{HFClient, HFError};
+use hf_hub::{HFClient, HFError, HFRepositorySync, RepoTypeModel};
 use serde::{Deserialize, Serialize};
 
 use crate::{Error, Result};
@@ -36,55 +36,159 @@ impl Source {
             revision: revision.into(),
         }
     }
+}
 
-    /// The folder that holds `files`, and this source with its revision fixed to a commit.
-    /// Files that are in the cache cost no network request.
-    pub(crate) fn fetch(
-        &self,
-        files: &[&'static str],
-        on_download: &dyn Fn(&str),
-    ) -> Result<(PathBuf, Source)> {
-        let (name, mut revision) = match self {
-            Self::Folder(folder) => return Ok((folder.clone(), self.clone())),
-            Self::Hub { name, revision } => (name, revision.clone()),
+pub(crate) const CONFIG: &str = "config.json";
+
+/// One of the sets of files in which a part of a model may be shipped.
+#[derive(PartialEq, Eq)]
+pub(crate) struct Layout {
+    pub required: &'static [&'static str],
+    pub optional: Option<&'static str>,
+}
+
+impl Layout {
+    pub(crate) const fn of(required: &'static [&'static str]) -> Self {
+        Self {
+            required,
+            optional: None,
+        }
+    }
+
+    pub(crate) const fn with(self, optional: &'static str) -> Self {
+        Self {
+            optional: Some(optional),
+            ..self
+        }
+    }
+}
+
+/// A folder with a model's configuration, to which the hub can add other files of the same commit.
+pub(crate) struct Repository<'a> {
+    pub folder: PathBuf,
+    /// With a hub revision fixed to its commit.
+    pub source: Source,
+    remote: Option<Remote<'a>>,
+}
+
+struct Remote<'a> {
+    client: HFRepositorySync<RepoTypeModel>,
+    name: &'a str,
+    revision: String,
+    on_download: &'a dyn Fn(&str),
+}
+
+impl<'a> Repository<'a> {
+    pub(crate) fn open(source: &'a Source, on_download: &'a dyn Fn(&str)) -> Result<Self> {
+        let (name, revision) = match source {
+            Source::Hub { name, revision } => (name, revision),
+            Source::Folder(folder) => {
+                return Ok(Self {
+                    folder: folder.clone(),
+                    source: source.clone(),
+                    remote: None,
+                });
+            }
         };
         let client = HFClient::builder().retry_max_attempts(2).build_sync();
-        let client = client.map_err(|error| hub_error(error, name, files[0]))?;
+        let client = client.map_err(|error| hub_error(error, name, CONFIG))?;
         let (owner, model) = hf_hub::split_id(name);
-        let repository = client.model(owner, model);
-        let mut folder = PathBuf::new();
-        for &file in files {
-            let request = || {
-                repository
-                    .download_file()
-                    .filename(file)
-                    .revision(&revision)
-            };
-            folder = match request().local_files_only(true).send() {
-                Ok(path) => path,
-                Err(_) if is_offline() => return Err(Error::Offline { name: name.clone() }),
-                Err(_) => {
-                    on_download(&format!("{name}/{file}"));
-                    request()
-                        .send()
-                        .map_err(|error| hub_error(error, name, file))?
-                }
-            };
-            // The cache keeps a file in a folder named after its commit.
-            folder.pop();
-            revision = folder
-                .file_name()
-                .unwrap_or_default()
-                .to_string_lossy()
-                .into_owned();
-        }
-        Ok((
+        let mut remote = Remote {
+            client: client.model(owner, model),
+            name,
+            revision: revision.clone(),
+            on_download,
+        };
+        // The cache keeps a file in a folder named after its commit.
+        let mut folder = remote.fetch(CONFIG)?;
+        folder.pop();
+        remote.revision = folder
+            .file_name()
+            .unwrap_or_default()
+            .to_string_lossy()
+            .into_owned();
+        Ok(Self {
             folder,
-            Self::Hub {
+            source: Source::Hub {
                 name: name.clone(),
-                revision,
+                revision: remote.revision.clone(),
             },
-        ))
+            remote: Some(remote),
+        })
+    }
+
+    /// The first of `layouts` that is in the folder, which costs no network request; or else the
+    /// first that the hub has, downloaded.
+    pub(crate) fn choose(&self, layouts: &'static [Layout]) -> Result<&'static Layout> {
+        let is_here = |file: &&str| self.folder.join(file).is_file();
+        if let Some(layout) = layouts
+            .iter()
+            .find(|layout| layout.required.iter().all(is_here))
+        {
+            return Ok(layout);
+        }
+        let mut name = self.folder.display().to_string();
+        if let Some(remote) = &self.remote {
+            name = remote.name.into();
+            for layout in layouts {
+                if remote.download(layout)? {
+                    return Ok(layout);
+                }
+            }
+        }
+        let expected: Vec<_> = layouts
+            .iter()
+            .map(|layout| layout.required.join(" + "))
+            .collect();
+        Err(Error::MissingFiles {
+            name,
+            expected: expected.join(", "),
+        })
+    }
+}
+
+impl Remote<'_> {
+    /// Whether the hub has this layout.
+    fn download(&self, layout: &Layout) -> Result<bool> {
+        if layout.required.iter().any(|file| self.lacks(file)) {
+            return Ok(false);
+        }
+        // The optional file goes first, so that once the others are cached it is known not to exist.
+        let optional = layout.optional.filter(|file| !self.lacks(file));
+        for file in optional.iter().chain(layout.required) {
+            self.fetch(file)?;
+        }
+        Ok(true)
+    }
+
+    /// Whether the hub says that there is no such file. Any other failure is left to `fetch`.
+    fn lacks(&self, file: &str) -> bool {
+        let request = self
+            .client
+            .get_file_metadata()
+            .filepath(file)
+            .revision(&self.revision);
+        !is_offline() && matches!(request.send(), Err(HFError::EntryNotFound { .. }))
+    }
+
+    fn fetch(&self, file: &'static str) -> Result<PathBuf> {
+        let name = self.name;
+        let request = || {
+            self.client
+                .download_file()
+                .filename(file)
+                .revision(&self.revision)
+        };
+        match request().local_files_only(true).send() {
+            Ok(path) => Ok(path),
+            Err(_) if is_offline() => Err(Error::Offline { name: name.into() }),
+            Err(_) => {
+                (self.on_download)(&format!("{name}/{file}"));
+                request()
+                    .send()
+                    .map_err(|error| hub_error(error, name, file))
+            }
+        }
     }
 }
 

@@ -28,6 +28,7 @@ mod pass;
 mod pretrained;
 mod seq2seq;
 mod tokenizer;
+mod torch;
 pub mod train;
 
 pub use backend::{Backend, DeviceChoice};

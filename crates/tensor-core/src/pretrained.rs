@@ -1,20 +1,36 @@
 //! A pretrained encoder's configuration, tokenizer and weights.
 
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use candle_core::safetensors::Load;
 use candle_core::{DType, Device, Tensor};
 use safetensors::SafeTensors;
+use safetensors::tensor::TensorView;
 use serde::de::DeserializeOwned;
 
+use crate::hub::{CONFIG, Layout, Repository};
 use crate::params::check_shape;
+use crate::tokenizer::refuse_japanese;
+use crate::torch::{self, TorchTensor};
 use crate::{Error, Result, Source, Tokenizer, files};
 
-const CONFIG: &str = "config.json";
-const TOKENIZER: &str = "tokenizer.json";
-const WEIGHTS: &str = "model.safetensors";
-const KINDS: [&str; 6] = ["bert", "roberta", "xlm-roberta", "t5", "mt5", "marian"];
+const SAFETENSORS: &str = "model.safetensors";
+const WEIGHTS: &[Layout] = &[
+    Layout::of(&[SAFETENSORS]),
+    Layout::of(&["pytorch_model.bin"]),
+];
+const KINDS: [&str; 8] = [
+    "bert",
+    "roberta",
+    "xlm-roberta",
+    "deberta",
+    "deberta-v2",
+    "t5",
+    "mt5",
+    "marian",
+];
 
 /// The files of a model's repository.
 pub struct Pretrained {
@@ -22,24 +38,30 @@ pub struct Pretrained {
     folder: PathBuf,
     kind: String,
     tokenizer: Arc<Tokenizer>,
+    tokenizer_layout: &'static Layout,
     weights: memmap2::Mmap,
+    weights_layout: &'static Layout,
 }
 
 impl Pretrained {
     /// Opens a model, downloading what the cache lacks. `on_download` gets each such file's name.
     pub fn fetch(source: &Source, on_download: &dyn Fn(&str)) -> Result<Self> {
-        // The configuration comes first, so that an unsupported model costs no large download.
-        let (folder, source) = source.fetch(&[CONFIG], on_download)?;
+        // The weights come last, so that an unsupported model costs no large download.
+        let repository = Repository::open(source, on_download)?;
+        let folder = &repository.folder;
         let kind = read_kind(&folder.join(CONFIG))?;
-        source.fetch(&[TOKENIZER, WEIGHTS], on_download)?;
-        let tokenizer = Arc::new(Tokenizer::read(&folder.join(TOKENIZER))?);
-        let weights = files::map(&folder.join(WEIGHTS))?;
+        let tokenizer_layout = repository.choose(Tokenizer::layouts(&kind))?;
+        let tokenizer = Arc::new(Tokenizer::read(folder, tokenizer_layout, &kind)?);
+        let weights_layout = repository.choose(WEIGHTS)?;
+        let weights = files::map(&folder.join(weights_layout.required[0]))?;
         Ok(Self {
-            source,
-            folder,
+            source: repository.source,
+            folder: repository.folder,
             kind,
             tokenizer,
+            tokenizer_layout,
             weights,
+            weights_layout,
         })
     }
 
@@ -61,10 +83,31 @@ impl Pretrained {
         &self.tokenizer
     }
 
-    /// Copies the model's files into `folder`, which is created.
+    /// Copies the files that the model was read from into `folder`, which is created. Another
+    /// model's files there that would be read in their place are removed.
     pub fn copy_to(&self, folder: &Path) -> Result<()> {
         std::fs::create_dir_all(folder).map_err(Error::io("create", folder))?;
-        for name in [CONFIG, TOKENIZER, WEIGHTS] {
+        let (mut used, mut rivals) = (vec![CONFIG], Vec::new());
+        for (chosen, all) in [
+            (self.tokenizer_layout, Tokenizer::layouts(&self.kind)),
+            (self.weights_layout, WEIGHTS),
+        ] {
+            used.extend(chosen.required);
+            let preferred = all.iter().take_while(|&layout| layout != chosen);
+            rivals.extend(preferred.map(|layout| layout.required[0]));
+            match chosen.optional {
+                Some(name) if self.folder.join(name).is_file() => used.push(name),
+                absent => rivals.extend(absent),
+            }
+        }
+        for rival in rivals
+            .iter()
+            .map(|name| folder.join(name))
+            .filter(|path| path.is_file())
+        {
+            std::fs::remove_file(&rival).map_err(Error::io("remove", &rival))?;
+        }
+        for name in used {
             let from = self.folder.join(name);
             let mut from = std::fs::File::open(&from).map_err(Error::io("read", &from))?;
             files::replace(&folder.join(name), |to| {
@@ -86,12 +129,20 @@ impl Pretrained {
     }
 
     pub(crate) fn weights(&self) -> Result<Weights<'_>> {
-        let path = self.folder.join(WEIGHTS);
-        let tensors = SafeTensors::deserialize(&self.weights).map_err(Error::damaged(&path))?;
+        let file = self.weights_layout.required[0];
+        let path = self.folder.join(file);
+        let tensors: HashMap<String, Stored> = if file == SAFETENSORS {
+            let all = SafeTensors::deserialize(&self.weights).map_err(Error::damaged(&path))?;
+            let stored = |(name, view)| (name, Stored::Safetensors(view));
+            all.tensors().into_iter().map(stored).collect()
+        } else {
+            let all = torch::read(&self.weights).map_err(Error::damaged(&path))?;
+            let stored = |(name, view)| (name, Stored::Torch(view));
+            all.into_iter().map(stored).collect()
+        };
         // A checkpoint with a task head keeps the encoder under `bert.` or `roberta.`.
         let prefix = tensors
-            .names()
-            .into_iter()
+            .keys()
             .filter_map(|name| name.strip_suffix("embeddings.word_embeddings.weight"))
             .min();
         Ok(Weights {
@@ -107,6 +158,7 @@ fn read_kind(path: &Path) -> Result<String> {
     // The first BERT checkpoints do not say what they are.
     let kind = config["model_type"].as_str().unwrap_or("bert");
     check_choice(path, "model_type", kind, &KINDS)?;
+    refuse_japanese(path, config["tokenizer_class"].as_str().unwrap_or_default())?;
     Ok(kind.into())
 }
 
@@ -124,12 +176,31 @@ pub(crate) fn check_choice(path: &Path, field: &str, value: &str, known: &[&str]
 
 /// A checkpoint's tensors, read one at a time.
 pub(crate) struct Weights<'a> {
-    tensors: SafeTensors<'a>,
+    tensors: HashMap<String, Stored<'a>>,
     prefix: String,
     path: PathBuf,
 }
 
+enum Stored<'a> {
+    Safetensors(TensorView<'a>),
+    Torch(TorchTensor<'a>),
+}
+
+impl Stored<'_> {
+    fn shape(&self) -> &[usize] {
+        match self {
+            Self::Safetensors(view) => view.shape(),
+            Self::Torch(view) => view.shape(),
+        }
+    }
+}
+
 impl Weights<'_> {
+    /// Whether there is a tensor of exactly this name.
+    pub(crate) fn contains(&self, name: &str) -> bool {
+        self.tensors.contains_key(&format!("{}{name}", self.prefix))
+    }
+
     /// The named tensors one after another along their first dimension, in f32 on the CPU.
     /// `shape` is that of each.
     pub(crate) fn concat(&self, names: &[String], shape: &[usize]) -> Result<Tensor> {
@@ -147,18 +218,24 @@ impl Weights<'_> {
     }
 
     pub(crate) fn get(&self, name: &str, shape: &[usize]) -> Result<Tensor> {
-        let name = format!("{}{name}", self.prefix);
         // The original BERT checkpoints keep TensorFlow's names for a norm's gain and bias.
         let tensorflow = name
             .replace("Norm.weight", "Norm.gamma")
             .replace("Norm.bias", "Norm.beta");
-        let view = self
-            .tensors
-            .tensor(&name)
-            .or_else(|_| self.tensors.tensor(&tensorflow))
-            .ok();
-        let view = check_shape(&name, shape, view, |view| view.shape())
-            .map_err(Error::damaged(&self.path))?;
-        Ok(view.load(&Device::Cpu)?.to_dtype(DType::F32)?)
+        let name = if self.contains(&tensorflow) {
+            &tensorflow
+        } else {
+            name
+        };
+        let name = format!("{}{name}", self.prefix);
+        let stored = check_shape(&name, shape, self.tensors.get(&name), |stored| {
+            stored.shape()
+        })
+        .map_err(Error::damaged(&self.path))?;
+        let tensor = match stored {
+            Stored::Safetensors(view) => view.load(&Device::Cpu)?,
+            Stored::Torch(view) => view.load().map_err(Error::damaged(&self.path))?,
+        };
+        Ok(tensor.to_dtype(DType::F32)?)
     }
 }

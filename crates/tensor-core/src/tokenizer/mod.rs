@@ -1,9 +1,19 @@
 //! Text to token ids, with each token's place in the text.
 
-use std::ops::Range;
-use std::path::Path;
+mod layout;
+mod sentencepiece;
+mod settings;
 
-use crate::{Error, Result, files};
+use std::ops::Range;
+
+use crate::{Error, Result};
+use sentencepiece::SentencePiece;
+pub(crate) use settings::refuse_japanese;
+
+/// The special tokens of vocabularies that do not mark them.
+const SPECIAL_NAMES: [&str; 10] = [
+    "<s>", "</s>", "<pad>", "<unk>", "<mask>", "[CLS]", "[SEP]", "[PAD]", "[UNK]", "[MASK]",
+];
 
 /// One token of a text.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -16,49 +26,46 @@ pub struct Token {
 
 /// A pretrained model's tokenizer. Text is only ever text: `<mask>` in it is not the mask token.
 pub struct Tokenizer {
-    inner: tokenizers::Tokenizer,
+    engine: Engine,
     start: Option<u32>,
     separator: u32,
     mask: Option<u32>,
     unknown: Option<u32>,
 }
 
+enum Engine {
+    Library(Box<tokenizers::Tokenizer>),
+    SentencePiece(Box<SentencePiece>),
+}
+
+impl Engine {
+    fn named(&self, name: &str) -> Option<u32> {
+        match self {
+            Self::Library(inner) => inner.token_to_id(name),
+            Self::SentencePiece(model) => model.named(name),
+        }
+    }
+}
+
 impl Tokenizer {
-    pub(crate) fn read(path: &Path) -> Result<Self> {
-        let mut inner =
-            tokenizers::Tokenizer::from_bytes(files::map(path)?).map_err(Error::damaged(path))?;
-        inner
-            .with_padding(None)
-            .with_truncation(None)
-            .map_err(Error::damaged(path))?;
-        inner.set_encode_special_tokens(true);
-        let (start, separator) = match *inner
-            .encode("", true)
-            .map_err(Error::damaged(path))?
-            .get_ids()
-        {
-            [separator] => (None, separator),
-            [start, separator] => (Some(start), separator),
-            _ => {
-                return Err(Error::damaged(path)(
-                    "it does not end a text with one special token",
-                ));
-            }
-        };
-        let find = |names: [&str; 2]| names.iter().find_map(|name| inner.token_to_id(name));
+    fn new(engine: Engine, start: Option<u32>, separator: u32) -> Self {
+        let find = |names: [&str; 2]| names.iter().find_map(|name| engine.named(name));
         let (mask, unknown) = (find(["<mask>", "[MASK]"]), find(["<unk>", "[UNK]"]));
-        Ok(Self {
-            inner,
+        Self {
+            engine,
             start,
             separator,
             mask,
             unknown,
-        })
+        }
     }
 
     /// The tokens of `text`, with no special tokens around them.
     pub fn encode(&self, text: &str) -> Result<Vec<Token>> {
-        let encoding = self.inner.encode(text, false).map_err(Error::Tokenize)?;
+        let encoding = match &self.engine {
+            Engine::Library(inner) => inner.encode(text, false).map_err(Error::Tokenize)?,
+            Engine::SentencePiece(model) => return model.encode(text),
+        };
         let token = |(&id, &(start, end)): (&u32, &(usize, usize))| {
             // A SentencePiece vocabulary holds its special tokens as pieces, which text can spell.
             let special = Some(id) == self.start || id == self.separator || Some(id) == self.mask;
@@ -77,12 +84,19 @@ impl Tokenizer {
 
     /// The ids of a text that a model is to write. Only Marian spells these differently.
     pub fn encode_target(&self, text: &str) -> Result<Vec<u32>> {
-        Ok(self.encode(text)?.iter().map(|token| token.id).collect())
+        let tokens = match &self.engine {
+            Engine::Library(_) => self.encode(text)?,
+            Engine::SentencePiece(model) => model.encode_target(text)?,
+        };
+        Ok(tokens.iter().map(|token| token.id).collect())
     }
 
     /// The text that a model wrote, without its special tokens.
     pub fn decode(&self, ids: &[u32]) -> Result<String> {
-        self.inner.decode(ids, true).map_err(Error::Tokenize)
+        match &self.engine {
+            Engine::Library(inner) => inner.decode(ids, true).map_err(Error::Tokenize),
+            Engine::SentencePiece(model) => Ok(model.decode(ids)),
+        }
     }
 
     /// The token for what the vocabulary cannot spell, if there is one.
