@@ -211,12 +211,6 @@ impl Weights<'_> {
         Ok(Tensor::cat(&parts, 0)?)
     }
 
-    pub(crate) fn contains(&self, name: &str) -> bool {
-        self.tensors
-            .tensor(&format!("{}{name}", self.prefix))
-            .is_ok()
-    }
-
     pub(crate) fn get(&self, name: &str, shape: &[usize]) -> Result<Tensor> {
         // The original BERT checkpoints keep TensorFlow's names for a norm's gain and bias.
         let tensorflow = name
