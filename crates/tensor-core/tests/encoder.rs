@@ -1,6 +1,6 @@
 //! The encoders against `transformers`, on the tiny checkpoints of `fixtures/encoders`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use candle_core::Device;
 use tensor_core::{
@@ -8,7 +8,16 @@ use tensor_core::{
     Tensors, Tuning, Windowing, files,
 };
 
-const KINDS: [&str; 3] = ["bert", "roberta", "xlm-roberta"];
+const KINDS: [&str; 6] = [
+    "bert",
+    "roberta",
+    "xlm-roberta",
+    "deberta",
+    "deberta-v2",
+    "deberta-v3",
+];
+
+const HEADS: usize = 3;
 
 #[derive(serde::Deserialize)]
 struct Text {
@@ -75,30 +84,55 @@ impl Fixture {
     }
 }
 
+fn norm(tensor: &Tensor) -> f32 {
+    tensor
+        .sqr()
+        .unwrap()
+        .sum_all()
+        .unwrap()
+        .to_scalar::<f32>()
+        .unwrap()
+        .sqrt()
+}
+
 fn relative_error(found: &Tensor, expected: &Tensor) -> f32 {
-    let norm = |tensor: &Tensor| {
-        tensor
-            .sqr()
-            .unwrap()
-            .sum_all()
-            .unwrap()
-            .to_scalar::<f32>()
-            .unwrap()
-            .sqrt()
-    };
     norm(&(found - expected).unwrap()) / norm(expected)
 }
 
-/// The names in `transformers` of the parameters that one of ours joins.
-fn their_names(ours: &str) -> Vec<String> {
+/// One of our gradients, cut and ordered as the parameters of `transformers` that it stands for.
+fn as_theirs(kind: &str, ours: &str, gradient: &Tensor) -> (Vec<String>, Tensor) {
     let name = ours.strip_prefix("pretrained.").unwrap();
-    match name {
-        _ if name.contains("qkv") => ["query", "key", "value"]
-            .map(|part| name.replace("qkv", part))
-            .into(),
-        _ if name.ends_with("LayerNorm") => vec![format!("{name}.weight"), format!("{name}.bias")],
-        _ => vec![name.into()],
-    }
+    let renamed = |from, to: &[&str]| to.iter().map(|to| name.replace(from, to)).collect();
+    let by_head = || {
+        gradient
+            .reshape((3, HEADS, ()))
+            .unwrap()
+            .transpose(0, 1)
+            .unwrap()
+    };
+    let (names, gradient) = match (kind, name) {
+        ("deberta", _) if name.ends_with("qkv.weight") => (renamed("qkv", &["in_proj"]), by_head()),
+        ("deberta", _) if name.ends_with("qkv.bias") => {
+            let parts = gradient.chunk(3, 0).unwrap();
+            let without_keys = Tensor::cat(&[&parts[0], &parts[2]], 0).unwrap();
+            (renamed("qkv.bias", &["q_bias", "v_bias"]), without_keys)
+        }
+        (_, "encoder.conv.conv.weight") => {
+            let by_neighbour = gradient.reshape((gradient.dim(0).unwrap(), 3, ())).unwrap();
+            (vec![name.into()], by_neighbour.t().unwrap())
+        }
+        ("deberta-v2" | "deberta-v3", _) if name.contains("qkv") => (
+            renamed("qkv", &["query_proj", "key_proj", "value_proj"]),
+            gradient.clone(),
+        ),
+        _ if name.contains("qkv") => (renamed("qkv", &["query", "key", "value"]), gradient.clone()),
+        _ if name.ends_with("LayerNorm") => (
+            renamed("Norm", &["Norm.weight", "Norm.bias"]),
+            gradient.clone(),
+        ),
+        _ => (vec![name.into()], gradient.clone()),
+    };
+    (names, gradient.flatten_all().unwrap())
 }
 
 #[test]
@@ -119,11 +153,16 @@ fn outputs_and_every_gradient_agree_with_transformers() {
             );
             let mut checked = 0;
             for (name, gradient) in gradients {
-                let parts: Vec<&Tensor> = their_names(&name)
-                    .iter()
-                    .map(|name| &fixture.expected[name])
-                    .collect();
-                let error = relative_error(&gradient, &Tensor::cat(&parts, 0).unwrap());
+                let (names, gradient) = as_theirs(kind, &name, &gradient);
+                let parts: Vec<&Tensor> =
+                    names.iter().map(|name| &fixture.expected[name]).collect();
+                let expected = Tensor::cat(&parts, 0).unwrap().flatten_all().unwrap();
+                // This bias adds the same to all of a query's scores, so its gradient is rounding noise.
+                let error = if name.ends_with("pos_key_proj.bias") {
+                    norm(&gradient) / norm(&fixture.expected[&names[0].replace("bias", "weight")])
+                } else {
+                    relative_error(&gradient, &expected)
+                };
                 assert!(error < tolerance, "{kind} {backend:?} {name}: {error}");
                 checked += parts.len();
             }
@@ -198,7 +237,13 @@ fn tokens_agree_with_transformers_and_special_ones_stay_text() {
 
 #[test]
 fn lora_with_dropout_is_the_same_fused_composed_and_merged() {
-    let (fixture, tuning) = (Fixture::new("roberta"), Tuning::Lora { rank: 3 });
+    ["roberta", "deberta", "deberta-v2", "deberta-v3"]
+        .into_iter()
+        .for_each(check_lora);
+}
+
+fn check_lora(kind: &str) {
+    let (fixture, tuning) = (Fixture::new(kind), Tuning::Lora { rank: 3 });
     let run = |stored: &Tensors, backend, pass| {
         fixture.run(tuning, &Params::trainable(stored.clone(), backend, 0), pass)
     };
@@ -276,6 +321,56 @@ fn a_long_text_takes_each_vector_from_the_window_that_it_is_central_in() {
 }
 
 #[test]
+fn the_first_layer_of_deberta_alone_gives_a_text_the_same_vectors_in_any_batch() {
+    let fixture = Fixture::new("deberta-v2");
+    let settings = EncoderSettings {
+        layers: Some(1),
+        ..Default::default()
+    };
+    let params = Params::stored(Tensors::new(), Backend::cpu(Precision::F32));
+    let encoder = Encoder::load(&fixture.pretrained, &settings, &params).unwrap();
+    let encode = |texts: &[&[u32]]| {
+        encoder
+            .encode(texts, &mut Pass::inference())
+            .unwrap()
+            .to_vec2::<f32>()
+            .unwrap()
+    };
+    let (ids, long) = (fixture.ids(), fixture.ids()[0].repeat(9));
+    let texts = [ids[1], &[9], ids[0], &long];
+    let apart: Vec<_> = texts.iter().flat_map(|text| encode(&[text])).collect();
+    assert_eq!(apart.len(), texts.concat().len());
+    assert_eq!(encode(&texts), apart);
+}
+
+#[test]
+fn variants_of_deberta_that_are_not_implemented_are_refused() {
+    let pretrained = Fixture::new("deberta-v2").pretrained;
+    let changes = serde_json::json!({
+        "pos_att_type": "c2p", "relative_attention": false, "talking_head": true, "conv_act": "tanh",
+        "conv_kernel_size": 2, "embedding_size": 12, "position_buckets": 40,
+    });
+    for (field, value) in changes.as_object().unwrap() {
+        let copy = tempfile::tempdir().unwrap();
+        pretrained.copy_to(copy.path()).unwrap();
+        let path = copy.path().join("config.json");
+        let mut config: serde_json::Value =
+            serde_json::from_slice(&std::fs::read(&path).unwrap()).unwrap();
+        config[field] = value.clone();
+        std::fs::write(path, config.to_string()).unwrap();
+        let error = load_error(copy.path());
+        assert!(error.contains(field), "{error}");
+    }
+}
+
+fn load_error(folder: &Path) -> String {
+    let params = Params::stored(Tensors::new(), Backend::cpu(Precision::F32));
+    let loaded = Pretrained::fetch(&Source::Folder(folder.into()), &|_| {})
+        .and_then(|found| Encoder::load(&found, &Default::default(), &params));
+    loaded.err().unwrap().to_string()
+}
+
+#[test]
 fn a_broken_encoder_folder_names_its_fault() {
     let config = std::fs::read_to_string(folder("bert").join("config.json")).unwrap();
     let cases = [
@@ -308,10 +403,7 @@ fn a_broken_encoder_folder_names_its_fault() {
             .copy_to(copy.path())
             .unwrap();
         std::fs::write(copy.path().join(file), content).unwrap();
-        let params = Params::stored(Tensors::new(), Backend::cpu(Precision::F32));
-        let loaded = Pretrained::fetch(&Source::Folder(copy.path().into()), &|_| {})
-            .and_then(|found| Encoder::load(&found, &Default::default(), &params));
-        let error = loaded.err().unwrap().to_string();
+        let error = load_error(copy.path());
         assert!(error.contains(message), "{error}");
     }
 }

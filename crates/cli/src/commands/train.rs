@@ -18,7 +18,7 @@ pub struct Args {
     /// How trees are built. Each kind brings its own defaults for the options below
     #[arg(long, value_enum, default_value_t, ignore_case = true)]
     parser: Decoder,
-    /// A BERT, RoBERTa or XLM-R model: a hub name, with an optional @revision, or a folder
+    /// A BERT, RoBERTa, XLM-R or DeBERTa model: a hub name, with an optional @revision, or a folder
     /// [default: FacebookAI/roberta-base, for English]
     #[arg(long, value_name = "NAME")]
     encoder: Option<String>,

@@ -1,11 +1,13 @@
-//! The transformer that BERT, RoBERTa and XLM-R share.
+//! The transformer that BERT, RoBERTa, XLM-R and DeBERTa share.
 
 use candle_core::Tensor;
 use rayon::prelude::*;
 
+use super::deberta::{Convolution, RelativeAttention, joined_qkv};
 use super::{Config, Tuning};
 use crate::ops::AttentionShape;
 use crate::pretrained::Weights;
+use crate::train::trained_name;
 use crate::{Backend, Linear, Params, Pass, Result, RowMix};
 
 pub(super) struct Bert {
@@ -13,12 +15,14 @@ pub(super) struct Bert {
     config: Config,
     embeddings: Embeddings,
     layers: Vec<Layer>,
+    relative: Option<RelativeAttention>,
+    convolution: Option<Convolution>,
 }
 
 struct Embeddings {
     words: Tensor,
-    positions: Tensor,
-    types: Tensor,
+    positions: Option<Tensor>,
+    types: Option<Tensor>,
     norm: Tensor,
 }
 
@@ -34,17 +38,14 @@ struct Layer {
 /// Gives each part its weights from the checkpoint, the trained parameters, or both.
 pub(super) struct Loader<'a> {
     pub config: &'a Config,
-    pub weights: Weights<'a>,
+    pub weights: &'a Weights<'a>,
     pub params: &'a Params,
     pub tuning: Tuning,
 }
 
 impl Loader<'_> {
-    fn table(&self, name: &str, rows: usize) -> Result<Tensor> {
-        let (name, shape) = (
-            format!("embeddings.{name}.weight"),
-            [rows, self.config.hidden_size],
-        );
+    pub(super) fn table(&self, name: &str, rows: usize) -> Result<Tensor> {
+        let (name, shape) = (format!("{name}.weight"), [rows, self.config.hidden_size]);
         self.tuning
             .weight(self.params, &trained_name(&name), &shape, &|| {
                 self.weights.get(&name, &shape)
@@ -52,7 +53,7 @@ impl Loader<'_> {
     }
 
     /// A norm's gain and bias, as one tensor.
-    fn norm(&self, name: &str) -> Result<Tensor> {
+    pub(super) fn norm(&self, name: &str) -> Result<Tensor> {
         let (parts, width) = (
             [format!("{name}.weight"), format!("{name}.bias")],
             self.config.hidden_size,
@@ -64,7 +65,7 @@ impl Loader<'_> {
     }
 
     /// The checkpoint's layers `parts`, which all take the same input, as the one layer `name`.
-    fn linear(
+    pub(super) fn linear(
         &self,
         name: &str,
         parts: &[String],
@@ -84,22 +85,47 @@ impl Loader<'_> {
             || load("weight", &[outputs, inputs]),
             || load("bias", &[outputs]),
         );
-        Linear::pretrained(
-            self.params,
-            &trained_name(name),
-            (inputs, parts.len() * outputs),
-            self.tuning,
-            [&weight, &bias],
-        )
+        self.rearranged(name, (inputs, parts.len() * outputs), [&weight, &bias])
+    }
+
+    /// The layer `name` with these inputs and outputs, whose weight and bias `load` makes.
+    pub(super) fn rearranged(
+        &self,
+        name: &str,
+        sizes: (usize, usize),
+        load: [&dyn Fn() -> Result<Tensor>; 2],
+    ) -> Result<Linear> {
+        Linear::pretrained(self.params, &trained_name(name), sizes, self.tuning, load)
     }
 
     fn embeddings(&self) -> Result<Embeddings> {
+        let config = self.config;
+        let table = |kind: &str, rows| self.table(&format!("embeddings.{kind}_embeddings"), rows);
+        let absolute =
+            (config.deberta.as_ref()).is_none_or(|deberta| deberta.has_absolute_positions);
         Ok(Embeddings {
-            words: self.table("word_embeddings", self.config.vocab_size)?,
-            positions: self.table("position_embeddings", self.config.max_position_embeddings)?,
-            types: self.table("token_type_embeddings", self.config.type_vocab_size)?,
+            words: table("word", config.vocab_size)?,
+            positions: absolute
+                .then(|| table("position", config.max_position_embeddings))
+                .transpose()?,
+            types: (config.types() > 0)
+                .then(|| table("token_type", config.types()))
+                .transpose()?,
             norm: self.norm("embeddings.LayerNorm")?,
         })
+    }
+
+    /// The layer that makes a query, a key and a value.
+    pub(super) fn qkv(&self, index: usize) -> Result<Linear> {
+        let block = format!("encoder.layer.{index}.attention.self");
+        let suffix = match &self.config.deberta {
+            Some(deberta) if deberta.is_first_version => return joined_qkv(self, &block),
+            Some(_) => "_proj",
+            None => "",
+        };
+        let parts = ["query", "key", "value"].map(|part| format!("{block}.{part}{suffix}"));
+        let width = self.config.hidden_size;
+        self.linear(&format!("{block}.qkv"), &parts, width, width)
     }
 
     fn layer(&self, index: usize) -> Result<Layer> {
@@ -107,9 +133,8 @@ impl Loader<'_> {
         let name = |part: &str| format!("encoder.layer.{index}.{part}");
         let single =
             |part: &str, inputs, outputs| self.linear(&name(part), &[name(part)], inputs, outputs);
-        let qkv = ["query", "key", "value"].map(|part| name(&format!("attention.self.{part}")));
         Ok(Layer {
-            qkv: self.linear(&name("attention.self.qkv"), &qkv, width, width)?,
+            qkv: self.qkv(index)?,
             attention_output: single("attention.output.dense", width, width)?,
             attention_norm: self.norm(&name("attention.output.LayerNorm"))?,
             expand: single("intermediate.dense", width, inner)?,
@@ -128,20 +153,57 @@ impl Loader<'_> {
                     .collect::<Result<_>>()
             },
         );
+        let (layers, deberta): (Vec<Layer>, _) = (layers?, self.config.deberta.as_ref());
         Ok(Bert {
             backend: self.params.backend().clone(),
             config: self.config.clone(),
             embeddings: embeddings?,
-            layers: layers?,
+            relative: deberta
+                .map(|deberta| RelativeAttention::load(self, deberta, layers.len()))
+                .transpose()?,
+            convolution: deberta
+                .filter(|deberta| deberta.kernel > 0)
+                .map(|deberta| Convolution::load(self, deberta.kernel))
+                .transpose()?,
+            layers,
         })
     }
 }
 
-fn trained_name(checkpoint_name: &str) -> String {
-    format!("{}{checkpoint_name}", crate::train::PRETRAINED_PREFIX)
-}
-
 impl Bert {
+    fn embed(&self, ids: &[u32], lengths: &[usize], pass: &mut Pass) -> Result<Tensor> {
+        let Self {
+            backend,
+            config,
+            embeddings,
+            ..
+        } = self;
+        let words = backend.mix_rows(
+            &embeddings.words,
+            RowMix::select(ids.iter().map(|&id| id as usize)),
+        )?;
+        let places = lengths
+            .iter()
+            .flat_map(|length| config.first_position()..config.first_position() + length);
+        let positions = (embeddings.positions.as_ref())
+            .map(|table| backend.mix_rows(table, RowMix::select(places)));
+        let types = (embeddings.types.as_ref())
+            .map(|table| backend.mix_rows(table, RowMix::select(ids.iter().map(|_| 0))));
+        let others = match (positions, types) {
+            (Some(positions), Some(types)) => backend.add(&positions?, &types?)?,
+            (Some(only), None) | (None, Some(only)) => only?,
+            (None, None) => words.zeros_like()?,
+        };
+        let embedded = backend.add_norm(
+            &words,
+            &others,
+            &embeddings.norm,
+            config.epsilon(),
+            pass.dropout(0.0),
+        )?;
+        backend.dropout(&embedded, pass.dropout(config.hidden_dropout_prob))
+    }
+
     /// A vector for each of the `kept` rows of `ids`, which are sequences of these `lengths` laid end
     /// to end.
     pub(super) fn forward(
@@ -152,43 +214,29 @@ impl Bert {
         pass: &mut Pass,
     ) -> Result<Tensor> {
         let Self {
-            backend,
-            config,
-            embeddings,
-            ..
+            backend, config, ..
         } = self;
-        let (epsilon, rate) = (config.layer_norm_eps, config.hidden_dropout_prob);
-
-        let words = backend.mix_rows(
-            &embeddings.words,
-            RowMix::select(ids.iter().map(|&id| id as usize)),
-        )?;
-        let positions = lengths
-            .iter()
-            .flat_map(|length| config.first_position()..config.first_position() + length);
-        let positions = backend.mix_rows(&embeddings.positions, RowMix::select(positions))?;
-        let types = backend.mix_rows(&embeddings.types, RowMix::select(ids.iter().map(|_| 0)))?;
-        let embedded = backend.add_norm(
-            &words,
-            &backend.add(&positions, &types)?,
-            &embeddings.norm,
-            epsilon,
-            pass.dropout(0.0),
-        )?;
-        let mut hidden = backend.dropout(&embedded, pass.dropout(rate))?;
+        let (epsilon, rate) = (config.epsilon(), config.hidden_dropout_prob);
+        let keep = |rows: &Tensor| backend.mix_rows(rows, RowMix::select(kept.iter().copied()));
+        let mut hidden = self.embed(ids, lengths, pass)?;
 
         for (index, layer) in self.layers.iter().enumerate() {
+            let convolution = self
+                .convolution
+                .as_ref()
+                .filter(|_| index == 0)
+                .map(|convolution| (convolution, hidden.clone()));
+            let is_last = index + 1 == self.layers.len();
             let qkv = layer.qkv.forward(&hidden, pass)?;
             let dropout = pass.dropout(config.attention_probs_dropout_prob);
             let heads = config.num_attention_heads;
-            let mut attended = backend.self_attention(
-                &qkv,
-                AttentionShape::within(lengths, heads, config.hidden_size / heads, dropout),
-            )?;
+            let shape = AttentionShape::within(lengths, heads, config.hidden_size / heads, dropout);
+            let mut attended = match &self.relative {
+                Some(relative) => relative.attend(index, &layer.qkv, &qkv, shape, pass)?,
+                None => backend.self_attention(&qkv, shape)?,
+            };
             // After the last attention, no row reads another.
-            if index + 1 == self.layers.len() {
-                let keep =
-                    |rows: &Tensor| backend.mix_rows(rows, RowMix::select(kept.iter().copied()));
+            if is_last && convolution.is_none() {
                 (attended, hidden) = (keep(&attended)?, keep(&hidden)?);
             }
             let attended = layer.attention_output.forward(&attended, pass)?;
@@ -208,6 +256,12 @@ impl Bert {
                 epsilon,
                 pass.dropout(rate),
             )?;
+            if let Some((convolution, input)) = convolution {
+                hidden = convolution.forward(backend, config, [&input, &hidden], lengths, pass)?;
+                if is_last {
+                    return keep(&hidden);
+                }
+            }
         }
         Ok(hidden)
     }

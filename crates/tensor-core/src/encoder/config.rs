@@ -2,6 +2,7 @@
 
 use serde::Deserialize;
 
+use super::deberta::DebertaConfig;
 use crate::pretrained::check_choice;
 use crate::{Error, Pretrained, Result};
 
@@ -19,10 +20,12 @@ pub(crate) struct Config {
     pub num_attention_heads: usize,
     pub intermediate_size: usize,
     pub max_position_embeddings: usize,
-    pub type_vocab_size: usize,
-    pub layer_norm_eps: f32,
+    type_vocab_size: Option<usize>,
+    layer_norm_eps: Option<f32>,
     pub hidden_dropout_prob: f32,
     pub attention_probs_dropout_prob: f32,
+    #[serde(skip)]
+    pub deberta: Option<DebertaConfig>,
 }
 
 impl Default for Config {
@@ -38,23 +41,24 @@ impl Default for Config {
             num_attention_heads: 12,
             intermediate_size: 3072,
             max_position_embeddings: 512,
-            type_vocab_size: 2,
-            layer_norm_eps: 1e-12,
+            type_vocab_size: None,
+            layer_norm_eps: None,
             hidden_dropout_prob: 0.1,
             attention_probs_dropout_prob: 0.1,
+            deberta: None,
         }
     }
 }
 
 impl Config {
     pub(crate) fn read(pretrained: &Pretrained) -> Result<Self> {
-        let (config, path) = pretrained.config::<Self>()?;
+        let (mut config, path) = pretrained.config::<Self>()?;
         let path = &path;
         check_choice(
             path,
             "model_type",
             &config.model_type,
-            &["bert", "roberta", "xlm-roberta"],
+            &["bert", "roberta", "xlm-roberta", "deberta", "deberta-v2"],
         )?;
         check_choice(path, "hidden_act", &config.hidden_act, &["gelu"])?;
         check_choice(
@@ -88,15 +92,28 @@ impl Config {
                 "a dropout rate is not at least 0 and below 1",
             ));
         }
+        if config.model_type.starts_with("deberta") {
+            config.deberta = Some(DebertaConfig::read(pretrained, &config)?);
+        }
         Ok(config)
+    }
+
+    /// The number of token types, which DeBERTa usually does without.
+    pub(crate) fn types(&self) -> usize {
+        (self.type_vocab_size).unwrap_or(if self.deberta.is_some() { 0 } else { 2 })
+    }
+
+    /// What the norms add to a variance.
+    pub(crate) fn epsilon(&self) -> f32 {
+        (self.layer_norm_eps).unwrap_or(if self.deberta.is_some() { 1e-7 } else { 1e-12 })
     }
 
     /// RoBERTa and XLM-R count positions from after their padding id.
     pub(crate) fn first_position(&self) -> usize {
-        if self.model_type == "bert" {
-            0
-        } else {
+        if self.model_type.ends_with("roberta") {
             self.pad_token_id.unwrap_or(1).saturating_add(1)
+        } else {
+            0
         }
     }
 

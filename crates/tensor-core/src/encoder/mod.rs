@@ -2,6 +2,7 @@
 
 mod bert;
 mod config;
+mod deberta;
 mod windows;
 
 use candle_core::{DType, Tensor};
@@ -72,7 +73,7 @@ impl Default for EncoderSettings {
     }
 }
 
-/// A BERT, RoBERTa or XLM-R encoder.
+/// A BERT, RoBERTa, XLM-R or DeBERTa encoder.
 pub struct Encoder {
     transformer: bert::Bert,
     backend: Backend,
@@ -121,7 +122,7 @@ impl Encoder {
         }
         let loader = bert::Loader {
             config,
-            weights: pretrained.weights()?,
+            weights: &pretrained.weights()?,
             params,
             tuning: settings.tuning,
         };

@@ -9,6 +9,7 @@ pub(crate) mod bridge;
 mod composed;
 pub(crate) mod fused;
 mod loss;
+pub(crate) mod relative;
 
 use candle_core::Tensor;
 use cpu_kernels::Dropout;
