@@ -82,7 +82,7 @@ impl<'a> TreeInput<'a> {
                 notices.iter().for_each(|notice| report.warn(notice));
                 let is_single = documents.len() == 1;
                 let found = documents.into_iter().map(|document| {
-                    let own_name = || input.name.with_file_name(file_name(&document));
+                    let own_name = || input.name.with_file_name(document.file_stem());
                     let name = if is_single {
                         input.name.clone()
                     } else {
@@ -109,7 +109,7 @@ impl<'a> TreeInput<'a> {
             .flat_map(|&part| mem::take(corpus.part_mut(part)));
         let found = documents.map(|document| Found {
             source: self.argument.to_owned(),
-            name: file_name(&document),
+            name: document.file_stem().into(),
             document,
         });
         match (found.collect::<Vec<_>>(), self.part) {
@@ -127,17 +127,4 @@ fn read_input(input: &Input) -> anyhow::Result<Reading> {
         Some(path) => rst_tree::read_file(path)?,
         None => rst_tree::read_from(input.open()?, input.label())?,
     })
-}
-
-/// A name from inside a file must not lead out of the output folder, or hide the result.
-pub fn file_name(document: &Document) -> PathBuf {
-    let name = document
-        .name()
-        .replace(|it: char| it.is_control() || "/\\:".contains(it), "_");
-    if name.starts_with('.') {
-        format!("_{name}")
-    } else {
-        name
-    }
-    .into()
 }

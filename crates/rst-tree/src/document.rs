@@ -99,9 +99,43 @@ impl Document {
         self
     }
 
+    /// The same tree over other words: `text` gives each unit's, by its index. What lies between
+    /// the units stays. Signals, which point at words, are dropped.
+    ///
+    /// # Errors
+    /// If a unit's text is empty.
+    pub fn with_unit_texts<'a>(&self, text: impl Fn(usize) -> &'a str) -> Result<Self, Error> {
+        let mut document = self.clone();
+        document.text.clear();
+        document.annotations.signals.clear();
+        let mut copied = 0;
+        for (index, unit) in document.units.iter_mut().enumerate() {
+            document.text += &self.text[copied..unit.bytes.start];
+            copied = unit.bytes.end;
+            let start = document.text.len();
+            document.text += text(index);
+            unit.bytes = start..document.text.len();
+        }
+        document.text += &self.text[copied..];
+        check_units(&document.text, &document.units, &document.tree)?;
+        Ok(document)
+    }
+
     /// The name: for a document that was read, its file's name without the extension.
     pub fn name(&self) -> &str {
         &self.name
+    }
+
+    /// The name, changed so that a file called after it can neither leave its folder nor be hidden.
+    pub fn file_stem(&self) -> String {
+        let name = self
+            .name
+            .replace(|it: char| it.is_control() || "/\\:".contains(it), "_");
+        if name.is_empty() || name.starts_with('.') {
+            format!("_{name}")
+        } else {
+            name
+        }
     }
 
     /// The whole text.

@@ -194,7 +194,7 @@ fn write_pages(
     for document in documents {
         let [gold, predicted] = scorer.prepare(document.gold, document.predicted)?;
         let page = rst_tree::comparison_page(&gold, &predicted)?;
-        let name = crate::tree_input::file_name(&gold);
+        let name = PathBuf::from(gold.file_stem());
         output.write(Path::new(gold.name()), &name, "html", &page, report)?;
     }
     Ok(())
