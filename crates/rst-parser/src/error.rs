@@ -55,6 +55,21 @@ pub enum Error {
     /// The data or a setting does not allow training.
     #[error("cannot train: {0}")]
     Untrainable(&'static str),
+    /// A document for pre-training comes from one that the model will be scored on.
+    #[error(
+        "cannot pre-train on {copy}: by its {evidence} it is a copy of {held_out}, a development or test document"
+    )]
+    Leak {
+        /// Its name.
+        copy: String,
+        /// The name of the held-out document.
+        held_out: String,
+        /// `name` or `text`.
+        evidence: &'static str,
+    },
+    /// A document for pre-training is labelled otherwise than the gold ones.
+    #[error("no gold training document has its relation {0:?}")]
+    UnknownRelation(String),
     /// One document of a treebank cannot be used.
     #[error("in the document {name}")]
     InDocument {

@@ -33,4 +33,4 @@ pub use rst_tree::{Document, Leaves};
 pub use tensor_core::train::{Progress, Schedule};
 pub use tensor_core::{DeviceChoice, EncoderSettings, Precision, Source, Tuning, Windowing};
 pub use text::read_text;
-pub use train::{MAX_TRAINING_TOKENS, Recipe, Trainer};
+pub use train::{MAX_TRAINING_TOKENS, Phase, Pretraining, Recipe, Trainer};

@@ -13,6 +13,7 @@ pub(crate) const MANIFEST: &str = "model.json";
 pub(crate) const WEIGHTS: &str = "model.safetensors";
 pub(crate) const ENCODER: &str = "encoder";
 pub(crate) const CHECKPOINT: &str = "checkpoint.safetensors";
+pub(crate) const PRETRAINING_CHECKPOINT: &str = "pretraining.safetensors";
 
 /// All that is needed to build a network, except weights.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -64,11 +65,14 @@ impl Model {
     }
 
     pub(crate) fn read(folder: &Path) -> Result<Self> {
+        let is_training = [CHECKPOINT, PRETRAINING_CHECKPOINT]
+            .iter()
+            .any(|name| folder.join(name).exists());
         let problems = [
             (!folder.exists(), "it does not exist"),
             (!folder.is_dir(), "it is a file"),
             (
-                !folder.join(MANIFEST).exists() && folder.join(CHECKPOINT).exists(),
+                !folder.join(MANIFEST).exists() && is_training,
                 "its training has not finished",
             ),
             (!folder.join(MANIFEST).exists(), "it has no model.json"),

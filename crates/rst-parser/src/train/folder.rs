@@ -3,7 +3,8 @@
 use std::fs::{File, TryLockError};
 use std::path::{Path, PathBuf};
 
-use crate::model::{CHECKPOINT, ENCODER, MANIFEST, WEIGHTS};
+use super::Phase;
+use crate::model::{CHECKPOINT, ENCODER, MANIFEST, PRETRAINING_CHECKPOINT, WEIGHTS};
 use crate::{Error, Result};
 
 const LOCK: &str = "training.lock";
@@ -11,11 +12,12 @@ const LOCK: &str = "training.lock";
 /// A folder that only this run writes to, until this is dropped or the process ends.
 pub(super) struct RunFolder {
     path: PathBuf,
+    pretrains: bool,
     _lock: File,
 }
 
 impl RunFolder {
-    pub(super) fn claim(path: &Path) -> Result<Self> {
+    pub(super) fn claim(path: &Path, pretrains: bool) -> Result<Self> {
         let in_use = |why| Error::FolderInUse {
             folder: path.into(),
             why,
@@ -31,19 +33,37 @@ impl RunFolder {
         if let Err(TryLockError::WouldBlock) = lock.try_lock() {
             return Err(in_use("another run is training there"));
         }
+        // The first phase's checkpoint stays to the end, and so tells which kind of run this was.
+        if let Some(begun) = [PRETRAINING_CHECKPOINT, CHECKPOINT]
+            .into_iter()
+            .find(|&name| has(name))
+            && pretrains != (begun == PRETRAINING_CHECKPOINT)
+        {
+            return Err(tensor_core::Error::OtherRun(path.join(begun)).into());
+        }
         Ok(Self {
             path: path.into(),
+            pretrains,
             _lock: lock,
         })
     }
 
-    pub(super) fn checkpoint(&self) -> PathBuf {
-        self.path.join(CHECKPOINT)
+    pub(super) fn checkpoint(&self, phase: Phase) -> PathBuf {
+        self.path.join(match phase {
+            Phase::Pretraining => PRETRAINING_CHECKPOINT,
+            Phase::Gold => CHECKPOINT,
+        })
     }
 
     /// Deletes what only a running job needs.
     pub(super) fn finish(self) -> Result<()> {
-        for path in [self.checkpoint(), self.path.join(LOCK)] {
+        let pretraining = self.pretrains.then(|| self.checkpoint(Phase::Pretraining));
+        let files = [
+            Some(self.checkpoint(Phase::Gold)),
+            pretraining,
+            Some(self.path.join(LOCK)),
+        ];
+        for path in files.into_iter().flatten() {
             std::fs::remove_file(&path).map_err(tensor_core::Error::io("delete", &path))?;
         }
         Ok(())

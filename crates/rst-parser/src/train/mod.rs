@@ -1,6 +1,8 @@
 //! Training a model on a treebank.
 
 mod folder;
+mod leak;
+mod pretraining;
 mod recipe;
 mod task;
 
@@ -12,14 +14,15 @@ use std::time::Duration;
 use candle_core::DType;
 use rst_tree::{Document, Nuclearity, RelationType, Split};
 use serde_json::json;
-use tensor_core::train::{self, Checkpoint, Progress};
-use tensor_core::{Backend, DeviceChoice, Params, Precision, Pretrained, Tuning, files};
+use tensor_core::train::{self, Checkpoint, Progress, Schedule};
+use tensor_core::{Backend, DeviceChoice, Params, Precision, Pretrained, Tensors, Tuning, files};
 
 use crate::evaluate::with_leaves;
 use crate::model::{self, Architecture};
 use crate::network::Network;
 use crate::{Error, Result};
 use folder::RunFolder;
+pub use pretraining::{Phase, Pretraining};
 pub use recipe::Recipe;
 use task::{Example, ParsingTask};
 
@@ -41,7 +44,9 @@ const CHECKPOINT_INTERVAL: Duration = Duration::from_secs(300);
 pub struct Trainer<'a> {
     recipe: Recipe,
     device: DeviceChoice,
+    pretraining: Option<Pretraining<'a>>,
     on_download: &'a dyn Fn(&str),
+    on_phase: &'a dyn Fn(Phase),
     on_progress: Box<dyn FnMut(Progress) -> ControlFlow<()> + 'a>,
 }
 
@@ -51,7 +56,9 @@ impl<'a> Trainer<'a> {
         Self {
             recipe,
             device: DeviceChoice::Auto,
+            pretraining: None,
             on_download: &|_| {},
+            on_phase: &|_| {},
             on_progress: Box::new(|_| ControlFlow::Continue(())),
         }
     }
@@ -59,6 +66,20 @@ impl<'a> Trainer<'a> {
     /// Sets the device.
     pub fn device(self, device: DeviceChoice) -> Self {
         Self { device, ..self }
+    }
+
+    /// Trains on copies first, and starts on the gold documents from the best epoch of that, with
+    /// a fresh optimiser. Copies of development or test documents are refused.
+    pub fn pretrain(self, pretraining: Pretraining<'a>) -> Self {
+        Self {
+            pretraining: Some(pretraining),
+            ..self
+        }
+    }
+
+    /// Calls `on_phase` as each phase begins or is resumed.
+    pub fn on_phase(self, on_phase: &'a dyn Fn(Phase)) -> Self {
+        Self { on_phase, ..self }
     }
 
     /// Calls `on_download` with the name of each file of the encoder before it is downloaded.
@@ -91,37 +112,76 @@ impl<'a> Trainer<'a> {
         recipe.check()?;
         let [train, dev] = [train, dev].map(|documents| with_leaves(documents, recipe.leaves));
         let architecture = architecture(recipe, &train)?;
+        let copies = self
+            .pretraining
+            .map(|it| it.checked_copies(&architecture, &train, &dev))
+            .transpose()?;
         let backend = Backend::new(self.device, Precision::Bf16)?;
         let pretrained = Pretrained::fetch(&recipe.pretrained, self.on_download)?;
-        let params = Params::trainable(Default::default(), backend.clone(), recipe.schedule.seed);
-        let network = Network::new(&architecture, &pretrained, &params, recipe.dropout)?;
-        let examples = Example::all(&train, &network)?;
-        let task = ParsingTask {
-            network: &network,
+        let build = |weights| -> Result<_> {
+            let params = Params::trainable(weights, backend.clone(), recipe.schedule.seed);
+            let network = Network::new(&architecture, &pretrained, &params, recipe.dropout)?;
+            Ok((params, network))
+        };
+        let (params, network) = build(Tensors::new())?;
+        // Both sets are read now, so that a bad gold document does not wait for the second phase.
+        let gold_examples = Example::all(&train, &network)?;
+        let copy_examples = copies
+            .as_ref()
+            .map(|it| Example::all(it, &network))
+            .transpose()?;
+        let mut task = ParsingTask {
+            params,
+            network,
             pretrained: &pretrained,
-            backend: &backend,
-            examples,
+            examples: Vec::new(),
             dev: &dev,
             masking: recipe.masking,
         };
 
-        let claimed = RunFolder::claim(folder)?;
-        let identity = identity(recipe, &pretrained, [&train, &dev]);
-        let checkpoint = Checkpoint {
-            path: claimed.checkpoint(),
-            identity,
-            interval: CHECKPOINT_INTERVAL,
+        let claimed = RunFolder::claim(folder, copies.is_some())?;
+        let mut identity = identity(recipe, &pretrained, [&train, &dev]);
+        if let Some(copies) = &copies {
+            let copies: Vec<_> = copies.iter().map(digest).collect();
+            identity = files::checksum(json!([identity, copies]).to_string().as_bytes());
+        }
+        let mut run = |phase, task: &ParsingTask, epochs| {
+            (self.on_phase)(phase);
+            let checkpoint = Checkpoint {
+                path: claimed.checkpoint(phase),
+                identity: identity.clone(),
+                interval: CHECKPOINT_INTERVAL,
+            };
+            let schedule = Schedule {
+                epochs,
+                ..recipe.schedule.clone()
+            };
+            train::run(
+                task,
+                &task.params,
+                &schedule,
+                &checkpoint,
+                &mut self.on_progress,
+            )
         };
+
+        let mut pretraining_record = None;
+        if let Some((Pretraining { epochs, .. }, examples)) = self.pretraining.zip(copy_examples) {
+            task.examples = examples;
+            // Once this phase is finished, its checkpoint gives the outcome without a step.
+            let train::Outcome { weights, scores } = run(Phase::Pretraining, &task, epochs)?;
+            (task.params, task.network) = build(weights)?;
+            pretraining_record = Some(json!({
+                "documents": task.examples.len(),
+                "epochs": epochs,
+                "dev_full_by_epoch": scores,
+            }));
+        }
+        task.examples = gold_examples;
         let train::Outcome {
             mut weights,
             scores,
-        } = train::run(
-            &task,
-            &params,
-            &recipe.schedule,
-            &checkpoint,
-            &mut self.on_progress,
-        )?;
+        } = run(Phase::Gold, &task, recipe.schedule.epochs)?;
 
         // An adapter loses nothing in f16. A whole encoder's small changes would be rounded away.
         if recipe.encoder.tuning != Tuning::Full {
@@ -130,13 +190,16 @@ impl<'a> Trainer<'a> {
             }
         }
         weights.extend(task.calibrate(&weights)?);
-        let training = json!({
+        let mut training = json!({
             "documents": train.len(),
             "dropout": recipe.dropout,
             "masking": recipe.masking,
             "schedule": recipe.schedule,
             "dev_full_by_epoch": scores,
         });
+        if let Some(record) = pretraining_record {
+            training["pretraining"] = record;
+        }
         model::write(folder, &pretrained, &architecture, &weights, training)?;
         claimed.finish()?;
         Ok(scores)
@@ -177,30 +240,6 @@ fn architecture(recipe: &Recipe, train: &[Document]) -> Result<Architecture> {
 
 /// A digest of all that a checkpoint depends on. Checkpoints store it, so it must not change.
 fn identity(recipe: &Recipe, pretrained: &Pretrained, parts: [&[Document]; 2]) -> String {
-    let digest = |document: &Document| {
-        let units = document.units().iter().map(|unit| {
-            json!([
-                unit.bytes.start,
-                unit.bytes.end,
-                unit.starts_sentence,
-                unit.starts_paragraph
-            ])
-        });
-        let tree = document.binary_tree();
-        let splits = tree
-            .splits()
-            .iter()
-            .map(|split| json!([split.mid, split.nuclearity, split.relation]));
-        files::checksum(
-            json!([
-                document.text(),
-                units.collect::<Vec<_>>(),
-                splits.collect::<Vec<_>>()
-            ])
-            .to_string()
-            .as_bytes(),
-        )
-    };
     let data = parts.map(|documents| documents.iter().map(digest).collect::<Vec<_>>());
     let settings = json!([
         recipe.encoder,
@@ -214,5 +253,30 @@ fn identity(recipe: &Recipe, pretrained: &Pretrained, parts: [&[Document]; 2]) -
         json!([pretrained.digest(), settings, data])
             .to_string()
             .as_bytes(),
+    )
+}
+
+fn digest(document: &Document) -> String {
+    let units = document.units().iter().map(|unit| {
+        json!([
+            unit.bytes.start,
+            unit.bytes.end,
+            unit.starts_sentence,
+            unit.starts_paragraph
+        ])
+    });
+    let tree = document.binary_tree();
+    let splits = tree
+        .splits()
+        .iter()
+        .map(|split| json!([split.mid, split.nuclearity, split.relation]));
+    files::checksum(
+        json!([
+            document.text(),
+            units.collect::<Vec<_>>(),
+            splits.collect::<Vec<_>>()
+        ])
+        .to_string()
+        .as_bytes(),
     )
 }

@@ -4,7 +4,7 @@ use rand::Rng;
 use rayon::prelude::*;
 use rst_tree::Document;
 use tensor_core::train::Task;
-use tensor_core::{Backend, Params, Pass, Pretrained, Tensor, Tensors};
+use tensor_core::{Params, Pass, Pretrained, Tensor, Tensors};
 
 use super::MAX_TRAINING_TOKENS;
 use crate::decoder::{Cut, Label, Node};
@@ -58,9 +58,10 @@ impl<'a> Example<'a> {
 }
 
 pub(super) struct ParsingTask<'a> {
-    pub network: &'a Network,
+    pub params: Params,
+    /// Built on `params`.
+    pub network: Network,
     pub pretrained: &'a Pretrained,
-    pub backend: &'a Backend,
     pub examples: Vec<Example<'a>>,
     pub dev: &'a [Document],
     pub masking: f32,
@@ -69,7 +70,7 @@ pub(super) struct ParsingTask<'a> {
 impl ParsingTask<'_> {
     /// A parser with these weights, built just as one from a model folder is.
     fn parser(&self, weights: &Tensors) -> Result<Parser> {
-        let params = Params::stored(weights.clone(), self.backend.clone());
+        let params = Params::stored(weights.clone(), self.params.backend().clone());
         Ok(Parser {
             network: Network::new(&self.network.architecture, self.pretrained, &params, 0.0)?,
         })
