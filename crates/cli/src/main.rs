@@ -7,6 +7,7 @@ mod inputs;
 mod output;
 mod progress;
 mod report;
+mod shard;
 mod tree_input;
 mod tree_output;
 
@@ -34,6 +35,8 @@ enum Command {
     Parse(commands::parse::Args),
     /// Train a parser on a treebank
     Train(commands::train::Args),
+    /// Make back-translated copies of a treebank to pre-train on
+    Augment(commands::augment::Args),
     /// Convert RST trees between formats, or draw them
     Convert(commands::convert::Args),
     /// Write the methods paragraph for KH Coder analyses
@@ -47,6 +50,7 @@ fn main() -> ExitCode {
     let outcome = match Cli::parse().command {
         Command::Parse(args) => commands::parse::run(args, &mut report),
         Command::Train(args) => commands::train::run(args, &mut report),
+        Command::Augment(args) => commands::augment::run(args, &mut report),
         Command::Convert(args) => commands::convert::run(args, &mut report),
         Command::Describe(args) => commands::describe::run(args, &mut report),
         Command::Score(args) => commands::score::run(args, &mut report),

@@ -3,7 +3,7 @@
 use std::ops::ControlFlow;
 use std::time::{Duration, Instant};
 
-use rst_parser::Progress;
+use rst_parser::{Phase, Progress};
 
 use crate::report::inform;
 
@@ -11,6 +11,21 @@ const INTERVAL: Duration = Duration::from_secs(30);
 
 pub fn downloading(file: &str) {
     inform(format_args!("downloading {file}"));
+}
+
+pub fn translating(backtranslate::Progress { leg, done, total }: backtranslate::Progress) {
+    let way = match leg {
+        backtranslate::Leg::Forward => "into the pivot",
+        backtranslate::Leg::Backward => "back",
+    };
+    inform(format_args!("{done} of {total} sentences translated {way}"));
+}
+
+pub fn phase(phase: Phase) {
+    inform(match phase {
+        Phase::Pretraining => "pre-training on the copies",
+        Phase::Gold => "fine-tuning on the gold documents",
+    });
 }
 
 /// Prints a line after the first step, after each epoch, and now and then between.

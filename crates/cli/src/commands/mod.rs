@@ -1,5 +1,6 @@
 //! One module for each command, with its `Args` and its `run`.
 
+pub mod augment;
 pub mod convert;
 pub mod describe;
 pub mod parse;

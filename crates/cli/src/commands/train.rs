@@ -1,7 +1,8 @@
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use rst_parser::{DecoderKind, Parser, Recipe, Source, Trainer, Tuning};
-use rst_tree::{Corpus, LabelMap, Leaves};
+use anyhow::Context;
+use rst_parser::{DecoderKind, Parser, Pretraining, Recipe, Source, Trainer, Tuning};
+use rst_tree::{Corpus, Document, LabelMap, Leaves};
 
 use crate::choices::one_of;
 use crate::compute::Device;
@@ -22,9 +23,15 @@ pub struct Args {
     /// [default: FacebookAI/roberta-base, for English]
     #[arg(long, value_name = "NAME")]
     encoder: Option<String>,
-    /// What the leaves are
-    #[arg(long, default_value_t, ignore_case = true, value_parser = one_of(Leaves::ALL, Leaves::name))]
-    units: Leaves,
+    /// Train first on the copies that `tsumugi augment` wrote into this folder
+    #[arg(long, value_name = "DIR")]
+    pretrain: Option<PathBuf>,
+    /// Passes over the copies
+    #[arg(long, value_name = "N", requires = "pretrain", default_value_t = Pretraining::DEFAULT_EPOCHS)]
+    pretrain_epochs: usize,
+    /// What the leaves are [default: edu, or sentence with --pretrain]
+    #[arg(long, ignore_case = true, value_parser = one_of(Leaves::ALL, Leaves::name))]
+    units: Option<Leaves>,
     /// Replace relations by classes: rst-dt, gum, or a file of relation-class pairs
     #[arg(long, value_name = "MAP")]
     labels: Option<PathBuf>,
@@ -80,7 +87,8 @@ impl Args {
             .encoder
             .as_deref()
             .map_or(recipe.pretrained, Source::parse);
-        recipe.leaves = self.units;
+        let of_copies = self.pretrain.as_ref().map(|_| Leaves::Sentence);
+        recipe.leaves = self.units.or(of_copies).unwrap_or_default();
         recipe.encoder.layers = self.layers.or(recipe.encoder.layers);
         let schedule = &mut recipe.schedule;
         schedule.epochs = self.epochs.unwrap_or(schedule.epochs);
@@ -94,19 +102,33 @@ impl Args {
 pub fn run(args: Args, report: &mut Report) -> anyhow::Result<()> {
     let mut corpus = Corpus::load(&args.corpus)?;
     corpus.notices.iter().for_each(|notice| report.warn(notice));
-    if let Some(labels) = &args.labels {
-        corpus = corpus.relabel(&LabelMap::from_name_or_file(labels)?)?;
+    let labels = args
+        .labels
+        .as_ref()
+        .map(LabelMap::from_name_or_file)
+        .transpose()?;
+    if let Some(labels) = &labels {
+        corpus = corpus.relabel(labels)?;
     }
+    let read = |folder: &PathBuf| read_copies(folder, labels.as_ref(), report);
+    let copies = args.pretrain.as_ref().map(read).transpose()?;
     inform(format_args!(
         "{} training and {} development documents",
         corpus.train.len(),
         corpus.dev.len()
     ));
-    Trainer::new(args.recipe())
+    let mut trainer = Trainer::new(args.recipe())
         .device(args.device.into())
         .on_download(&progress::downloading)
-        .on_progress(progress::training())
-        .train(&corpus.train, &corpus.dev, &args.out)?;
+        .on_progress(progress::training());
+    if let Some(copies) = &copies {
+        trainer = trainer.on_phase(&progress::phase).pretrain(Pretraining {
+            copies,
+            test: &corpus.test,
+            epochs: args.pretrain_epochs,
+        });
+    }
+    trainer.train(&corpus.train, &corpus.dev, &args.out)?;
     inform(format_args!("wrote {}", args.out.display()));
     if corpus.dev.is_empty() {
         return Ok(());
@@ -116,4 +138,20 @@ pub fn run(args: Args, report: &mut Report) -> anyhow::Result<()> {
         .device(args.device.into())
         .build()?;
     output::print(&format!("development: {}\n", parser.evaluate(&corpus.dev)?))
+}
+
+fn read_copies(
+    folder: &Path,
+    labels: Option<&LabelMap>,
+    report: &Report,
+) -> anyhow::Result<Vec<Document>> {
+    let copies = backtranslate::read_copies(folder)?;
+    copies.notices.iter().for_each(|notice| report.warn(notice));
+    let Some(labels) = labels else {
+        return Ok(copies.documents);
+    };
+    let relabelled = copies.documents.into_iter().map(|copy| labels.apply(copy));
+    relabelled
+        .collect::<Result<_, _>>()
+        .with_context(|| folder.display().to_string())
 }
