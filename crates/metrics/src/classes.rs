@@ -31,6 +31,23 @@ impl ClassReport {
         report
     }
 
+    /// Counts pairs of a gold and a predicted set of items, each item with its class.
+    pub fn of_items<S: AsRef<str>, T: Ord>(
+        pairs: impl IntoIterator<Item = (Vec<(S, T)>, Vec<(S, T)>)>,
+    ) -> Self {
+        let mut report = Self::default();
+        for (gold, predicted) in pairs {
+            let [gold, predicted] = [&gold, &predicted].map(|items| {
+                items
+                    .iter()
+                    .map(|(class, item)| (class.as_ref(), item))
+                    .collect()
+            });
+            report.add_items(gold, predicted);
+        }
+        report
+    }
+
     pub(crate) fn add_label(&mut self, gold: &str, predicted: &str) {
         self.class_mut(gold).gold += 1;
         let counts = self.class_mut(predicted);

@@ -1,6 +1,5 @@
 //! What can go wrong.
 
-use std::path::PathBuf;
 use std::sync::Arc;
 
 /// The result of this crate's functions.
@@ -36,22 +35,6 @@ pub enum Error {
     /// EDUs were asked of a model that was trained on sentences.
     #[error("this model was trained on sentences, and cannot find EDUs")]
     SentenceModel,
-    /// The folder is missing, or holds no finished model.
-    #[error("{} is not a model folder: {why}", folder.display())]
-    NoModel {
-        /// The folder.
-        folder: PathBuf,
-        /// What was found in its place.
-        why: &'static str,
-    },
-    /// Training would overwrite something, or collide with another run.
-    #[error("cannot train into {}: {why}", folder.display())]
-    FolderInUse {
-        /// The folder.
-        folder: PathBuf,
-        /// What is in the way.
-        why: &'static str,
-    },
     /// The data or a setting does not allow training.
     #[error("cannot train: {0}")]
     Untrainable(&'static str),

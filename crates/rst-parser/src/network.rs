@@ -29,7 +29,7 @@ impl Network {
         pretrained: &Pretrained,
         params: &Params,
         dropout: f32,
-    ) -> Result<Self> {
+    ) -> tensor_core::Result<Self> {
         let encoder = Encoder::load(pretrained, &architecture.encoder, params)?;
         let shape = Shape {
             token_width: encoder.width(),

@@ -11,7 +11,7 @@ use crate::text::{Input, Known};
 use crate::{Error, ParserBuilder, Result};
 
 /// The most bytes in one text.
-pub const MAX_TEXT_BYTES: usize = 16 << 20;
+pub const MAX_TEXT_BYTES: usize = 8 << 20;
 /// The most tokens in one text: about 1.5 million words of English.
 pub const MAX_TOKENS: usize = 2_000_000;
 /// Short texts are parsed together until they have this many tokens.

@@ -4,8 +4,8 @@ use rst_tree::{Unit, is_blank};
 use tensor_core::ops::{Choice, cross_entropy};
 use tensor_core::{Backend, Linear, Params, Pass, RowMix, Tensor};
 
-use crate::Result;
 use crate::text::{Input, Known};
+use tensor_core::Result;
 
 const HIDDEN: usize = 96;
 

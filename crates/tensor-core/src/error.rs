@@ -39,6 +39,22 @@ pub enum Error {
         /// The latest version that this release reads.
         known: u32,
     },
+    /// The folder is missing, or holds no finished model.
+    #[error("{} is not a model folder: {why}", folder.display())]
+    NoModel {
+        /// The folder.
+        folder: PathBuf,
+        /// What was found in its place.
+        why: &'static str,
+    },
+    /// Training would overwrite something, or collide with another run.
+    #[error("cannot train into {}: {why}", folder.display())]
+    FolderInUse {
+        /// The folder.
+        folder: PathBuf,
+        /// What is in the way.
+        why: &'static str,
+    },
     /// The hub could not be reached, or the download failed.
     #[error(
         "{name} is not in the cache, and its {file} cannot be downloaded; check the network connection"

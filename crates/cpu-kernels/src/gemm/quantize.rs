@@ -69,7 +69,7 @@ impl Quantization {
             .enumerate()
             .for_each(|(index, (panel, steps, sums, bias))| {
                 let mut by_column = vec![0u32; steps.len() * stride];
-                let mut scaled = vec![0.0; depth];
+                let (mut scaled, mut pairs) = (vec![0.0; depth], vec![0.0; depth / 2]);
                 vectorized!(isa, {
                     for (column, words) in by_column.chunks_exact_mut(stride).enumerate() {
                         let row = weights.row(index * width + column);
@@ -77,8 +77,15 @@ impl Quantization {
                         for ((scaled, weight), share) in scaled.iter_mut().zip(row).zip(&shares) {
                             *scaled = weight * share;
                         }
-                        let peak = math::largest(&scaled).max(-math::smallest(&scaled));
-                        steps[column] = (peak / kernel.weight_limit).max(f32::MIN_POSITIVE);
+                        let mut peak = magnitude(&scaled);
+                        if kernel.sums_pairs {
+                            for (sum, [first, second]) in pairs.iter_mut().zip(scaled.as_chunks().0)
+                            {
+                                *sum = first + second;
+                            }
+                            peak = peak.max(magnitude(&pairs));
+                        }
+                        steps[column] = (peak / 127.0).max(f32::MIN_POSITIVE);
                         let per_step = steps[column].recip();
                         for (byte, scaled) in bytemuck::cast_slice_mut::<_, u8>(words)
                             .iter_mut()
@@ -137,6 +144,11 @@ impl Quantization {
         }
         scales
     }
+}
+
+#[inline(always)]
+fn magnitude(values: &[f32]) -> f32 {
+    math::largest(values).max(-math::smallest(values))
 }
 
 /// The factor by which each channel's weights grow and its inputs shrink, so that both have the

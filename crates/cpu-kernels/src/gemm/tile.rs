@@ -40,7 +40,7 @@ pub(super) enum Output<'a> {
 #[derive(Clone, Copy)]
 pub(super) struct Kernel {
     pub cols: usize,
-    pub weight_limit: f32,
+    pub sums_pairs: bool,
     pub signed_inputs: bool,
     sweep: unsafe fn(&mut Block),
 }
@@ -50,7 +50,7 @@ impl Kernel {
     pub(super) const fn new<D: Dot, const VECTORS: usize>(sweep: unsafe fn(&mut Block)) -> Self {
         Self {
             cols: D::LANES * VECTORS,
-            weight_limit: D::WEIGHT_LIMIT,
+            sums_pairs: D::SUMS_PAIRS,
             signed_inputs: D::SIGNED_INPUTS,
             sweep,
         }
@@ -95,7 +95,8 @@ impl Kernel {
 /// implementation's target features; pointers must be valid for a whole vector.
 pub(super) trait Dot {
     const LANES: usize;
-    const WEIGHT_LIMIT: f32 = 127.0;
+    /// Whether neighbouring products are added in 16 bits. The sum of two weights must then fit a byte too.
+    const SUMS_PAIRS: bool = false;
     const SIGNED_INPUTS: bool = false;
     /// All-zero bits must be a valid value, and mean zero.
     type Vector: Copy;

@@ -25,7 +25,7 @@ macro_rules! dot {
         $name:ident: $vector:ty,
         splat($word:ident) = $splat:expr,
         dot($sums:ident, $left:ident, $right:ident) = $dot:expr,
-        $(integers(up to $limit:literal) = $to_floats:expr,)?
+        $(integers(sums_pairs: $sums_pairs:literal) = $to_floats:expr,)?
     ) => {
         struct $name;
 
@@ -49,7 +49,7 @@ macro_rules! dot {
             }
 
             $(
-                const WEIGHT_LIMIT: f32 = $limit;
+                const SUMS_PAIRS: bool = $sums_pairs;
 
                 #[inline(always)]
                 unsafe fn to_floats($sums: $vector) -> $vector {
@@ -66,20 +66,19 @@ dot! {
     dot(sums, left, right) = _mm256_fmadd_ps(left, right, sums),
 }
 
-// Pairs of products are added in 16 bits, which full 8-bit weights would overflow.
 dot! {
     Avx2Int8: __m256i,
     splat(word) = _mm256_set1_epi32(word as i32),
     dot(sums, left, right) =
         _mm256_add_epi32(sums, _mm256_madd_epi16(_mm256_maddubs_epi16(left, right), _mm256_set1_epi16(1))),
-    integers(up to 64.0) = _mm256_castps_si256(_mm256_cvtepi32_ps(sums)),
+    integers(sums_pairs: true) = _mm256_castps_si256(_mm256_cvtepi32_ps(sums)),
 }
 
 dot! {
     AvxVnniInt8: __m256i,
     splat(word) = _mm256_set1_epi32(word as i32),
     dot(sums, left, right) = _mm256_dpbusd_avx_epi32(sums, left, right),
-    integers(up to 127.0) = _mm256_castps_si256(_mm256_cvtepi32_ps(sums)),
+    integers(sums_pairs: false) = _mm256_castps_si256(_mm256_cvtepi32_ps(sums)),
 }
 
 dot! {
@@ -99,5 +98,5 @@ dot! {
     Avx512Int8: __m512i,
     splat(word) = _mm512_set1_epi32(word as i32),
     dot(sums, left, right) = _mm512_dpbusd_epi32(sums, left, right),
-    integers(up to 127.0) = _mm512_castps_si512(_mm512_cvtepi32_ps(sums)),
+    integers(sums_pairs: false) = _mm512_castps_si512(_mm512_cvtepi32_ps(sums)),
 }

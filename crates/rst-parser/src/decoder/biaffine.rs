@@ -5,7 +5,7 @@ use tensor_core::{Backend, Linear, Params, Pass, RowMix, Tensor};
 use super::labels::{LabelScores, NUCLEARITIES};
 use super::top_down::CutScorer;
 use super::{Cut, Shape, Units};
-use crate::Result;
+use tensor_core::Result;
 
 pub(super) struct BiaffineScorer {
     cut: Biaffine,

@@ -11,7 +11,7 @@ use tensor_core::{Backend, BiLstm, Init, Linear, Params, Pass, RowMix, Tensor};
 use super::labels::{LabelScores, NUCLEARITIES};
 use super::top_down::CutScorer;
 use super::{Cut, Shape, Units};
-use crate::Result;
+use tensor_core::Result;
 
 const LSTM_LAYERS: usize = 2;
 const HIDDEN: usize = 256;

@@ -5,7 +5,7 @@ use tensor_core::Tensor;
 use tensor_core::ops::{Choice, cross_entropy};
 
 use super::{Cut, DECISIONS_AT_ONCE, Node, best, softmax};
-use crate::Result;
+use tensor_core::Result;
 
 /// In the order of a model's classes, which stored models depend on.
 pub(super) const NUCLEARITIES: [Nuclearity; 3] = [Nuclearity::NS, Nuclearity::SN, Nuclearity::NN];

@@ -10,7 +10,7 @@ use std::ops::Range;
 use super::labels::LabelScores;
 use super::top_down::{CUTS_CONSIDERED, cuts_of};
 use super::{Cut, DECISIONS_AT_ONCE, Label, Node, best, softmax};
-use crate::Result;
+use tensor_core::Result;
 
 /// A cut is followed if at least this much of the probability goes through it.
 const LEAST_MASS: f32 = 0.02;

@@ -16,9 +16,9 @@ use rst_tree::Unit;
 use serde::{Deserialize, Serialize};
 use tensor_core::{Params, Pass, RowMix, Tensor};
 
-use crate::Result;
 use crate::text::Tokens;
 pub(crate) use labels::Label;
+use tensor_core::Result;
 
 /// Decisions scored at once, which bounds memory on long documents.
 const DECISIONS_AT_ONCE: usize = 1024;

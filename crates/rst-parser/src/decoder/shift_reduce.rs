@@ -7,7 +7,7 @@ use tensor_core::{Backend, Linear, Params, Pass, RowMix, Tensor};
 
 use super::labels::{LabelScores, NUCLEARITIES, label_in_chunks};
 use super::{Cut, Decoder, Node, Shape, Units, best};
-use crate::Result;
+use tensor_core::Result;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Action {

@@ -8,7 +8,7 @@ use tensor_core::{Pass, Tensor};
 
 use super::labels::{LabelScores, label_in_chunks};
 use super::{Cut, DECISIONS_AT_ONCE, Decoder, Node, Units, best, minimum_risk};
-use crate::Result;
+use tensor_core::Result;
 
 /// A span is cut among its first so many units. Treebank documents are shorter, and without a
 /// bound the time for a book would grow with the square of its length.

@@ -1,6 +1,5 @@
 //! Training a model on a treebank.
 
-mod folder;
 mod leak;
 mod pretraining;
 mod recipe;
@@ -9,27 +8,23 @@ mod task;
 use std::collections::BTreeSet;
 use std::ops::ControlFlow;
 use std::path::Path;
-use std::time::Duration;
 
-use candle_core::DType;
 use rst_tree::{Document, Nuclearity, RelationType, Split};
 use serde_json::json;
-use tensor_core::train::{self, Checkpoint, Progress, Schedule};
-use tensor_core::{Backend, DeviceChoice, Params, Precision, Pretrained, Tensors, Tuning, files};
+use tensor_core::train::{self, Phase, Progress, RunFolder, Schedule};
+use tensor_core::{Backend, DeviceChoice, Params, Precision, Pretrained, Tensors, files};
 
 use crate::evaluate::with_leaves;
 use crate::model::{self, Architecture};
 use crate::network::Network;
 use crate::{Error, Result};
-use folder::RunFolder;
-pub use pretraining::{Phase, Pretraining};
+pub use pretraining::Pretraining;
 pub use recipe::Recipe;
 use task::{Example, ParsingTask};
 
 /// The most tokens in a training document. A step holds the activations of a whole document, which
 /// take about 0.8 MB a token with 12 layers.
 pub const MAX_TRAINING_TOKENS: usize = 20_000;
-const CHECKPOINT_INTERVAL: Duration = Duration::from_secs(300);
 
 /// Trains a model into a folder.
 ///
@@ -147,11 +142,7 @@ impl<'a> Trainer<'a> {
         }
         let mut run = |phase, task: &ParsingTask, epochs| {
             (self.on_phase)(phase);
-            let checkpoint = Checkpoint {
-                path: claimed.checkpoint(phase),
-                identity: identity.clone(),
-                interval: CHECKPOINT_INTERVAL,
-            };
+            let checkpoint = claimed.checkpoint(phase, identity.clone());
             let schedule = Schedule {
                 epochs,
                 ..recipe.schedule.clone()
@@ -178,17 +169,9 @@ impl<'a> Trainer<'a> {
             }));
         }
         task.examples = gold_examples;
-        let train::Outcome {
-            mut weights,
-            scores,
-        } = run(Phase::Gold, &task, recipe.schedule.epochs)?;
+        let train::Outcome { weights, scores } = run(Phase::Gold, &task, recipe.schedule.epochs)?;
 
-        // An adapter loses nothing in f16. A whole encoder's small changes would be rounded away.
-        if recipe.encoder.tuning != Tuning::Full {
-            for weight in weights.values_mut() {
-                *weight = weight.to_dtype(DType::F16)?;
-            }
-        }
+        let mut weights = recipe.encoder.tuning.for_storage(weights)?;
         weights.extend(task.calibrate(&weights)?);
         let mut training = json!({
             "documents": train.len(),
@@ -200,8 +183,7 @@ impl<'a> Trainer<'a> {
         if let Some(record) = pretraining_record {
             training["pretraining"] = record;
         }
-        model::write(folder, &pretrained, &architecture, &weights, training)?;
-        claimed.finish()?;
+        claimed.finish(model::TASK, &pretrained, &architecture, &weights, training)?;
         Ok(scores)
     }
 }

@@ -18,15 +18,6 @@ pub struct Pretraining<'a> {
     pub epochs: usize,
 }
 
-/// A part of a run with its own learning-rate schedule and count of steps.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Phase {
-    /// On the copies.
-    Pretraining,
-    /// On the gold documents.
-    Gold,
-}
-
 impl<'a> Pretraining<'a> {
     /// With ten copies of each document, this is as many steps as the published parsers take on gold.
     pub const DEFAULT_EPOCHS: usize = 2;

@@ -34,6 +34,15 @@ pub enum Tuning {
 }
 
 impl Tuning {
+    /// Trained weights as they are stored. An adapter loses nothing in f16, whereas a whole model's
+    /// small changes would be rounded away.
+    pub fn for_storage(self, mut weights: Tensors) -> Result<Tensors> {
+        for weight in weights.values_mut().filter(|_| self != Self::Full) {
+            *weight = weight.to_dtype(DType::F16)?;
+        }
+        Ok(weights)
+    }
+
     pub(crate) fn weight(
         self,
         params: &Params,

@@ -47,7 +47,11 @@ pub fn cross_entropy(scores: &Tensor, choices: &[Choice]) -> Result<Tensor> {
         }
         gradient[*answer] -= share;
     }
-    // Scores are few, so the host computes both; this expression has that value and that gradient.
-    let gradient = Tensor::new(gradient, scores.device())?;
-    Ok((((&scores - scores.detach())? * gradient)?.sum_all()? + loss)?)
+    Ok((with_gradient(&scores, gradient)? + loss)?)
+}
+
+/// Zero, with this gradient for `input`. Add to it a loss whose value and gradient the host computed.
+pub fn with_gradient(input: &Tensor, gradient: Vec<f32>) -> Result<Tensor> {
+    let gradient = Tensor::from_vec(gradient, input.shape(), input.device())?;
+    Ok(((input - input.detach())? * gradient)?.sum_all()?)
 }

@@ -16,7 +16,7 @@ use cpu_kernels::Dropout;
 
 use crate::{Backend, Error, Result, RowMix};
 pub use cpu_kernels::{Activation, AttentionShape};
-pub use loss::{Choice, cross_entropy};
+pub use loss::{Choice, cross_entropy, with_gradient};
 
 /// Calls the backend's form of an operation.
 macro_rules! dispatch {

@@ -9,7 +9,7 @@ use rayon::prelude::*;
 
 use super::search::Search;
 use super::transformer::{Attend, Stack, Transformer};
-use super::{Decoding, Generated, Request};
+use super::{Decoding, Generated, Grammar, Request};
 use crate::ops::bridge::with_slices;
 use crate::{Pass, Result};
 
@@ -30,6 +30,7 @@ pub(super) fn generate(
     model: &Transformer,
     requests: &[Request],
     decoding: Decoding,
+    grammar: Option<Grammar>,
 ) -> Result<Vec<Vec<Generated>>> {
     let mut waiting: Vec<usize> = (0..requests.len()).collect();
     // Taken from the end: the longest first, so that short ones fill the last batches.
@@ -43,6 +44,7 @@ pub(super) fn generate(
         model,
         requests,
         decoding,
+        grammar,
         jobs: (BATCH_ROWS / decoding.rows())
             .min(requests.len().div_ceil(threads))
             .max(1),
@@ -63,6 +65,7 @@ struct Worker<'a> {
     model: &'a Transformer,
     requests: &'a [Request<'a>],
     decoding: Decoding,
+    grammar: Option<Grammar<'a>>,
     /// The most requests in a thread's batch.
     jobs: usize,
     bias: Option<Vec<f32>>,
@@ -151,7 +154,7 @@ impl Worker<'_> {
                 for job in jobs {
                     let (own, rest) =
                         logits.split_at(job.search.rows.len() * model.config.vocabulary);
-                    job.search.advance(own);
+                    job.search.advance(own, self.grammar);
                     logits = rest;
                 }
             },

@@ -15,29 +15,28 @@ pub(super) struct Loader<'a> {
     pub weights: Weights<'a>,
     pub params: &'a Params,
     pub tuning: Tuning,
+    /// For each token of a learnt vocabulary, the checkpoint's tokens that spell it.
+    pub spellings: Option<Vec<Vec<u32>>>,
 }
 
 impl Loader<'_> {
-    pub(super) fn load(self) -> Result<Transformer> {
-        let Config {
-            vocabulary,
-            width,
-            family,
-            ..
-        } = self.config;
+    pub(super) fn load(mut self) -> Result<Transformer> {
+        let Config { width, family, .. } = self.config;
         let device = self.params.backend().device();
-        let embeddings = self.tensor(
-            if self.is_t5() {
-                "shared.weight"
-            } else {
-                "model.shared.weight"
-            },
-            &[vocabulary, width],
-        )?;
-        let output = match !self.config.tied && self.weights.contains("lm_head.weight") {
-            true => self.tensor("lm_head.weight", &[vocabulary, width])?,
-            false => embeddings.clone(),
-        };
+        let (embeddings, scale) = self.token_table(if self.is_t5() {
+            "shared.weight"
+        } else {
+            "model.shared.weight"
+        })?;
+        let (output, output_scale) =
+            match !self.config.tied && self.weights.contains("lm_head.weight") {
+                true => self.token_table("lm_head.weight")?,
+                false => (embeddings.clone(), scale),
+            };
+        let vocabulary = embeddings.dim(0)?;
+        self.config.vocabulary = vocabulary;
+        self.config.embedding_scale *= scale;
+        self.config.output_scale *= output_scale;
         let bias = match family {
             Family::Marian => self
                 .weights
@@ -66,6 +65,20 @@ impl Loader<'_> {
             embeddings,
             config: self.config,
         })
+    }
+
+    /// A vector for each token, and the factor to apply to them.
+    fn token_table(&self, name: &str) -> Result<(Tensor, f32)> {
+        let shape = [self.config.vocabulary, self.config.width];
+        match &self.spellings {
+            Some(spellings) => super::vocabulary::table(
+                self.params,
+                name,
+                &self.weights.get(name, &shape)?,
+                spellings,
+            ),
+            None => Ok((self.tensor(name, &shape)?, 1.0)),
+        }
     }
 
     fn is_t5(&self) -> bool {

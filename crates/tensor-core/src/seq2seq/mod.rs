@@ -6,6 +6,7 @@ mod load;
 mod positions;
 mod search;
 mod transformer;
+mod vocabulary;
 
 use candle_core::Tensor;
 
@@ -75,6 +76,31 @@ pub struct Generated {
     pub finished: bool,
 }
 
+/// How a pretrained encoder-decoder is used.
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+pub struct Seq2SeqSettings {
+    /// Which weights are trained, and so come from [`Params`].
+    pub tuning: Tuning,
+    /// The most layers to use in the encoder and in the decoder, from the first; `None` for all.
+    pub layers: Option<usize>,
+    /// For T5: a vocabulary from [`Tokenizer::learn_pieces`](crate::Tokenizer::learn_pieces) in place of its
+    /// own. Its vectors are always trained, and start from the model's wherever that can spell a piece.
+    pub pieces: Option<Vec<String>>,
+}
+
+impl From<Tuning> for Seq2SeqSettings {
+    fn from(tuning: Tuning) -> Self {
+        Self {
+            tuning,
+            layers: None,
+            pieces: None,
+        }
+    }
+}
+
+/// Says whether an output may go on with a token after these, or with `None`, end there.
+pub type Grammar<'a> = &'a (dyn Fn(&[u32], Option<u32>) -> bool + Sync);
+
 /// A T5 or Marian model. It is `Send` and `Sync`.
 pub struct Seq2Seq {
     transformer: Transformer,
@@ -82,12 +108,31 @@ pub struct Seq2Seq {
 
 impl Seq2Seq {
     /// Builds the model. For int8, `params` must hold what [`calibrate`](Self::calibrate) returned.
-    pub fn load(pretrained: &Pretrained, tuning: Tuning, params: &Params) -> Result<Self> {
+    pub fn load(
+        pretrained: &Pretrained,
+        settings: impl Into<Seq2SeqSettings>,
+        params: &Params,
+    ) -> Result<Self> {
+        let (
+            Seq2SeqSettings {
+                tuning,
+                layers,
+                pieces,
+            },
+            mut config,
+        ) = (settings.into(), Config::read(pretrained)?);
+        for stack in [&mut config.encoder, &mut config.decoder] {
+            stack.layers = stack.layers.min(layers.unwrap_or(usize::MAX).max(1));
+        }
+        let spellings = pieces
+            .map(|pieces| vocabulary::spellings(&pieces, pretrained.tokenizer(), &config))
+            .transpose()?;
         let loader = load::Loader {
-            config: Config::read(pretrained)?,
+            config,
             weights: pretrained.weights()?,
             params,
             tuning,
+            spellings,
         };
         Ok(Self {
             transformer: loader.load()?,
@@ -188,6 +233,23 @@ impl Seq2Seq {
         requests: &[Request],
         decoding: Decoding,
     ) -> Result<Vec<Vec<Generated>>> {
+        self.search(requests, decoding, None)
+    }
+
+    /// The greedy output for each request, among the tokens that `grammar` allows. Where it allows
+    /// none, the output ends.
+    pub fn generate_under(&self, requests: &[Request], grammar: Grammar) -> Result<Vec<Generated>> {
+        Ok(self
+            .search(requests, Decoding::Greedy, Some(grammar))?
+            .concat())
+    }
+
+    fn search(
+        &self,
+        requests: &[Request],
+        decoding: Decoding,
+        grammar: Option<Grammar>,
+    ) -> Result<Vec<Vec<Generated>>> {
         if !(1..=MOST_ROWS).contains(&decoding.rows())
             || matches!(decoding, Decoding::TopP { p, .. } if !(p > 0.0 && p <= 1.0))
         {
@@ -198,7 +260,7 @@ impl Seq2Seq {
         requests
             .iter()
             .try_for_each(|request| self.check_length(request.ids))?;
-        generate::generate(&self.transformer, requests, decoding)
+        generate::generate(&self.transformer, requests, decoding, grammar)
     }
 
     fn check_length(&self, ids: &[u32]) -> Result<()> {

@@ -5,7 +5,7 @@ use rand::Rng;
 use rand_chacha::ChaCha8Rng;
 
 use super::config::Config;
-use super::{Decoding, Generated, Request};
+use super::{Decoding, Generated, Grammar, Request};
 use crate::params::named_rng;
 
 /// An output being written.
@@ -51,7 +51,7 @@ impl Search {
     }
 
     /// Extends the rows by a token, given their logits, and drops those that are finished.
-    pub(super) fn advance(&mut self, logits: &[f32]) {
+    pub(super) fn advance(&mut self, logits: &[f32], grammar: Option<Grammar>) {
         let (isa, rows) = (Isa::best(), std::mem::take(&mut self.rows));
         let mut scores = logits.to_vec();
         let mut scores: Vec<&mut [f32]> =
@@ -70,7 +70,7 @@ impl Search {
                     cpu_kernels::softmax(isa, scores);
                     cpu_kernels::sample_top_p(isa, scores, p, || row.rng.random())
                 }
-                _ => cpu_kernels::argmax(isa, scores),
+                _ => self.likeliest(&row, scores, grammar),
             } as u32;
             if self.stops(&row, token) {
                 self.finish(row.sample as f32, row.ids, token);
@@ -79,6 +79,19 @@ impl Search {
                 self.rows.push(row);
             }
         }
+    }
+
+    fn likeliest(&self, row: &Row, scores: &mut [f32], grammar: Option<Grammar>) -> usize {
+        for _ in 0..scores.len() {
+            let token = cpu_kernels::argmax(Isa::best(), scores);
+            if grammar.is_none_or(|allows| {
+                allows(&row.ids, Some(token as u32).filter(|&id| id != self.end))
+            }) {
+                return token;
+            }
+            scores[token] = f32::MIN;
+        }
+        self.end as usize
     }
 
     /// The beam search of `transformers` with its defaults: a length penalty of 1, and an end once

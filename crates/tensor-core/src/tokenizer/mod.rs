@@ -1,6 +1,7 @@
 //! Text to token ids, with each token's place in the text.
 
 mod layout;
+pub(crate) mod learnt;
 mod sentencepiece;
 mod settings;
 

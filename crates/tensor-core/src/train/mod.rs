@@ -1,6 +1,7 @@
 //! The training loop that every model uses.
 
 mod checkpoint;
+mod folder;
 mod optimizer;
 mod schedule;
 
@@ -13,6 +14,7 @@ use rand::seq::SliceRandom;
 use crate::params::named_rng;
 use crate::{Error, Params, Pass, Tensors};
 pub use checkpoint::Checkpoint;
+pub use folder::{Phase, RunFolder};
 pub use optimizer::Optimizer;
 pub use schedule::Schedule;
 
