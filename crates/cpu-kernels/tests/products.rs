@@ -105,7 +105,8 @@ fn the_largest_bytes_do_not_saturate() {
         assert_close(
             &Packed::new(isa, row.t(), Precision::Int8).multiply(row),
             &[4096.0],
-            0.01,
+            // Rounding a weight is off by under 1%, and saturating would be off by half.
+            40.0,
             isa.name(),
         );
     }
