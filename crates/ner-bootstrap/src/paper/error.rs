@@ -1,0 +1,112 @@
+//! Why a paper cannot be read, said in either language.
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+use khcoder_log::Language;
+
+use super::{MAX_FILE_BYTES, MAX_TEXT_BYTES};
+
+/// A [`Problem`] and its file. `Display` is English; see [`localized`](Self::localized).
+#[derive(Debug, thiserror::Error)]
+#[error("{}", self.localized(Language::English))]
+#[non_exhaustive]
+pub struct Error {
+    /// The file, or the name that was given with the bytes.
+    pub file: PathBuf,
+    /// The cause.
+    pub problem: Problem,
+}
+
+impl Error {
+    pub(super) fn new(file: &Path, problem: Problem) -> Self {
+        Self {
+            file: file.into(),
+            problem,
+        }
+    }
+
+    /// The file and the cause, on one line.
+    pub fn localized(&self, language: Language) -> String {
+        let cause = self.problem.localized(language);
+        format!("{}: {cause}", self.file.display())
+    }
+}
+
+/// The cause of an [`Error`].
+#[derive(Debug, thiserror::Error)]
+#[error("{}", self.localized(Language::English))]
+#[non_exhaustive]
+pub enum Problem {
+    /// The file is neither a PDF nor text: a Word file or an image, for example.
+    Binary,
+    /// The text is in another encoding, such as Shift_JIS or UTF-16.
+    NotUtf8 {
+        /// The first line that is not UTF-8, from 1.
+        line: usize,
+    },
+    /// The PDF has no text, only pictures of it.
+    Scanned,
+    /// The PDF needs a password to be opened, or is encrypted in an unknown way.
+    Locked,
+    /// The PDF is cut short or corrupt.
+    Damaged,
+    /// The fonts of the PDF do not say which characters they draw.
+    UnreadableFonts,
+    /// The file is larger than [`MAX_FILE_BYTES`].
+    FileTooLarge,
+    /// There is more text than [`MAX_TEXT_BYTES`].
+    TextTooLarge,
+    /// Reading failed.
+    Io(io::Error),
+}
+
+impl Problem {
+    /// The cause, and what to do about it.
+    pub fn localized(&self, language: Language) -> String {
+        let say = |japanese: &str, english: &str| language.pick(japanese, english).to_owned();
+        let (file_limit, text_limit) = (MAX_FILE_BYTES >> 20, MAX_TEXT_BYTES >> 20);
+        match self {
+            Self::Binary => say(
+                "PDFでもテキストでもありません。PDFか、UTF-8のテキストとして保存してください。",
+                "neither a PDF nor text. Save the paper as a PDF or as UTF-8 text.",
+            ),
+            Self::NotUtf8 { line } => say(
+                &format!(
+                    "{line}行目がUTF-8ではありません（Shift_JISやUTF-16など）。文字コードをUTF-8にして保存してください。"
+                ),
+                &format!(
+                    "line {line} is not UTF-8 (perhaps Shift_JIS or UTF-16). Save the text as UTF-8."
+                ),
+            ),
+            Self::Scanned => say(
+                "文字情報のないPDFです。スキャンした画像であれば、先にOCRをかけてください。",
+                "the PDF has no text: it is probably scanned. Run OCR on it first.",
+            ),
+            Self::Locked => say(
+                "PDFがパスワードなどで保護されています。保護のないコピーを保存してください。",
+                "the PDF is locked by a password or other encryption. Save an unlocked copy.",
+            ),
+            Self::Damaged => say(
+                "PDFが壊れているか、途中で切れています。もう一度ダウンロードするか、保存し直してください。",
+                "the PDF is damaged or cut short. Download or save it again.",
+            ),
+            Self::UnreadableFonts => say(
+                "PDFのフォントに文字の対応表がなく、文字を読み取れません。先にOCRをかけてください。",
+                "the fonts of the PDF do not say which characters they draw. Run OCR on it first.",
+            ),
+            Self::FileTooLarge => say(
+                &format!("ファイルが上限の{file_limit} MiBを超えています。"),
+                &format!("the file is larger than the limit of {file_limit} MiB."),
+            ),
+            Self::TextTooLarge => say(
+                &format!("テキストが上限の{text_limit} MiBを超えています。"),
+                &format!("the text is larger than the limit of {text_limit} MiB."),
+            ),
+            Self::Io(cause) => say(
+                &format!("読み込めません：{cause}"),
+                &format!("cannot be read: {cause}"),
+            ),
+        }
+    }
+}

@@ -1,0 +1,110 @@
+//! The paragraphs of plain text, where a line break may or may not end one.
+
+use super::paragraph::Paragraph;
+use super::script::{is_comma, is_hiragana, is_terminal, is_wide, width};
+use super::split::{ends_sentence, is_line_break};
+use super::{MAX_TEXT_BYTES, Problem, role};
+
+/// A wrapped line is compared with this many lines on either side.
+const NEIGHBOURS: usize = 3;
+
+/// Text is not wrapped at fewer columns; shorter lines are cells or items.
+const MIN_WRAP_WIDTH: usize = 20;
+
+pub fn decode(bytes: &[u8]) -> Result<&str, Problem> {
+    if bytes.starts_with(b"\xff\xfe") || bytes.starts_with(b"\xfe\xff") {
+        return Err(Problem::NotUtf8 { line: 1 });
+    }
+    if bytes.contains(&0) {
+        return Err(Problem::Binary);
+    }
+    if bytes.len() > MAX_TEXT_BYTES {
+        return Err(Problem::TextTooLarge);
+    }
+    let not_utf8 = |at: usize| Problem::NotUtf8 {
+        line: bytes[..at].iter().filter(|&&byte| byte == b'\n').count() + 1,
+    };
+    let text = str::from_utf8(bytes).map_err(|error| not_utf8(error.valid_up_to()))?;
+    // ISO-2022-JP is valid UTF-8, and nonsense when read as such.
+    text.find("\x1b$B").map_or(Ok(text), |at| Err(not_utf8(at)))
+}
+
+pub fn paragraphs(text: &str) -> Vec<Paragraph> {
+    let text = text
+        .replace("\r\n", "\n")
+        .replace(['\u{feff}', '\u{200b}'], "");
+    let lines: Vec<_> = text.split(is_line_break).map(str::trim_end).collect();
+    let mut paragraphs: Vec<Paragraph> = Vec::new();
+    for block in lines.split(|line| line.is_empty()) {
+        let mut first = 0;
+        for (at, line) in block.iter().enumerate() {
+            if at == 0 || !is_wrapped(block, first, at - 1) {
+                paragraphs.push(Paragraph::default());
+                first = at;
+            }
+            if let Some(paragraph) = paragraphs.last_mut() {
+                paragraph.lines.push((line.trim().to_owned(), None));
+            }
+        }
+    }
+    paragraphs
+}
+
+/// Whether the paragraph that began at line `first` goes on after line `at`.
+fn is_wrapped(block: &[&str], first: usize, at: usize) -> bool {
+    let (line, next) = (block[at].trim(), block[at + 1].trim());
+    let is_row = |line: &str| line.contains('\t') || line.starts_with('|');
+    if is_row(line) || is_row(next) || (at == first && role::is_section_name(line)) {
+        return false;
+    }
+    let starts_anew = role::is_caption(next) || role::is_item(next) || role::is_heading(next);
+    let is_full = is_full(block, at);
+    if ends_sentence(line, next) && !role::is_label(line) {
+        let is_indented = block[at + 1].starts_with(char::is_whitespace) && line == block[at];
+        return is_full && !starts_anew && !is_indented && is_among_wrapped(block, at);
+    }
+    let opening = block[first].trim();
+    let is_prose =
+        !(role::is_caption(opening) || role::is_item(opening) || role::is_heading(opening));
+    if starts_anew {
+        // Within a sentence, "Figure 2. " and "5) " can come to stand at the start of a line.
+        let is_japanese_caption = next.starts_with(is_wide) && role::is_caption(next);
+        return is_full && is_prose && !is_japanese_caption && !role::is_section_name(next);
+    }
+    if block[at + 1].starts_with('\u{3000}') && is_prose {
+        return false;
+    }
+    let must_go_on = line.ends_with(|c| is_comma(c) || is_terminal(c) || "-(（「".contains(c))
+        || next.starts_with(|c: char| {
+            c.is_lowercase() || is_comma(c) || is_terminal(c) || ")）」をー".contains(c)
+        });
+    if at == first && role::is_heading(line) {
+        return is_full && (must_go_on || next.starts_with(is_hiragana));
+    }
+    must_go_on
+        || is_full
+        || (is_prose && line.ends_with(['は', 'が', 'を', 'の', 'で', 'と', 'て']))
+}
+
+fn neighbours(block: &[&str], at: usize) -> std::ops::Range<usize> {
+    at.saturating_sub(NEIGHBOURS)..block.len().min(at + NEIGHBOURS + 1)
+}
+
+/// Whether line `at` is about as long as those around it, in columns or in characters.
+fn is_full(block: &[&str], at: usize) -> bool {
+    let word = block[at + 1]
+        .trim_start()
+        .split(|c| c == ' ' || is_wide(c))
+        .next();
+    let measures: [fn(&str) -> usize; 2] = [width, |line| line.chars().count()];
+    measures.iter().any(|measure| {
+        let longest = neighbours(block, at).map(|near| measure(block[near])).max();
+        (measure(block[at]) + word.map_or(0, measure)) * 4 >= longest.unwrap_or(0) * 3
+    }) && width(block[at]) + word.map_or(0, width) >= MIN_WRAP_WIDTH
+}
+
+/// Whether a line near `at` is broken within a sentence, as none is with a paragraph to a line.
+fn is_among_wrapped(block: &[&str], at: usize) -> bool {
+    neighbours(&block[..block.len() - 1], at)
+        .any(|near| !ends_sentence(block[near], block[near + 1]) && is_full(block, near))
+}
