@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use khcoder_log::Language;
 
-use super::{MAX_FILE_BYTES, MAX_TEXT_BYTES};
+use super::{MAX_FILE_BYTES, MAX_PAGES, MAX_TEXT_BYTES};
 
 /// A [`Problem`] and its file. `Display` is English; see [`localized`](Self::localized).
 #[derive(Debug, thiserror::Error)]
@@ -55,6 +55,8 @@ pub enum Problem {
     UnreadableFonts,
     /// The file is larger than [`MAX_FILE_BYTES`].
     FileTooLarge,
+    /// The PDF has more than [`MAX_PAGES`].
+    TooManyPages,
     /// There is more text than [`MAX_TEXT_BYTES`].
     TextTooLarge,
     /// Reading failed.
@@ -98,6 +100,10 @@ impl Problem {
             Self::FileTooLarge => say(
                 &format!("ファイルが上限の{file_limit} MiBを超えています。"),
                 &format!("the file is larger than the limit of {file_limit} MiB."),
+            ),
+            Self::TooManyPages => say(
+                &format!("PDFが上限の{MAX_PAGES}ページを超えています。"),
+                &format!("the PDF has more than the limit of {MAX_PAGES} pages."),
             ),
             Self::TextTooLarge => say(
                 &format!("テキストが上限の{text_limit} MiBを超えています。"),

@@ -101,7 +101,7 @@ impl Joiner {
         let is_tight = matches!(last, '/' | '–' | '—') && !stem.ends_with(' ');
         if is_tight
             || matches!(last, '(' | '[')
-            || matches!(first, '.' | ',' | ')' | ']' | '%') && is_digit(last)
+            || matches!(first, '.' | ',' | ')' | ']' | '%') && !next[1..].starts_with(is_digit)
         {
             return false;
         }

@@ -16,10 +16,12 @@
 mod error;
 mod join;
 mod paragraph;
+mod pdf;
 mod plain;
 mod role;
 mod script;
 mod split;
+mod wrap;
 
 use std::fs::File;
 use std::io::Read;
@@ -31,7 +33,10 @@ pub use split::{MAX_SENTENCE_CHARS, sentence_ranges};
 /// The size of the largest file that is read.
 pub const MAX_FILE_BYTES: usize = 256 << 20;
 
-/// The size of the largest text file that is read.
+/// The most pages that a PDF may have.
+pub const MAX_PAGES: usize = 2000;
+
+/// The most text that is read, from a text file or out of a PDF.
 pub const MAX_TEXT_BYTES: usize = 16 << 20;
 
 /// The sentences of one paper.
@@ -79,9 +84,13 @@ impl Paper {
     }
 
     /// Reads a PDF, known by its header, or else UTF-8 text. `name` is only for errors.
+    ///
+    /// A panic of the PDF library becomes [`Problem::Damaged`], after the process's panic hook ran.
     pub fn from_bytes(name: impl AsRef<Path>, bytes: &[u8]) -> Result<Self, Error> {
         let paragraphs = if bytes.len() > MAX_FILE_BYTES {
             Err(Problem::FileTooLarge)
+        } else if pdf::has_header(bytes) {
+            pdf::paragraphs(bytes)
         } else {
             plain::decode(bytes).map(plain::paragraphs)
         };

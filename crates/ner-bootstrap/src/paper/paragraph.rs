@@ -10,6 +10,8 @@ pub struct Paragraph {
     pub lines: Vec<(String, Option<u32>)>,
     /// Whether its type is larger than that of the body.
     pub is_prominent: bool,
+    /// Whether it is a footnote, which belongs to no section.
+    pub is_note: bool,
 }
 
 pub fn sentences(paragraphs: &[Paragraph]) -> Vec<Sentence> {
@@ -27,7 +29,11 @@ pub fn sentences(paragraphs: &[Paragraph]) -> Vec<Sentence> {
             text.push_str(line);
             previous = line;
         }
-        let kind = kind(&text, paragraph.is_prominent, in_bibliography);
+        let kind = if paragraph.is_note {
+            Kind::Body
+        } else {
+            kind(&text, paragraph.is_prominent, in_bibliography)
+        };
         if kind == Kind::Heading {
             in_bibliography = role::is_bibliography_heading(&text);
         }

@@ -1,9 +1,10 @@
 //! The paragraphs of plain text, where a line break may or may not end one.
 
 use super::paragraph::Paragraph;
-use super::script::{is_comma, is_hiragana, is_terminal, is_wide, width};
+use super::script::{is_wide, width};
 use super::split::{ends_sentence, is_line_break};
-use super::{MAX_TEXT_BYTES, Problem, role};
+use super::wrap::LineBreak;
+use super::{MAX_TEXT_BYTES, Problem};
 
 /// A wrapped line is compared with this many lines on either side.
 const NEIGHBOURS: usize = 3;
@@ -52,38 +53,24 @@ pub fn paragraphs(text: &str) -> Vec<Paragraph> {
 
 /// Whether the paragraph that began at line `first` goes on after line `at`.
 fn is_wrapped(block: &[&str], first: usize, at: usize) -> bool {
-    let (line, next) = (block[at].trim(), block[at + 1].trim());
-    let is_row = |line: &str| line.contains('\t') || line.starts_with('|');
-    if is_row(line) || is_row(next) || (at == first && role::is_section_name(line)) {
+    let (line, next) = (block[at], block[at + 1]);
+    let is_row = |line: &str| line.trim().contains('\t') || line.starts_with('|');
+    if is_row(line) || is_row(next) {
         return false;
     }
-    let starts_anew = role::is_caption(next) || role::is_item(next) || role::is_heading(next);
     let is_full = is_full(block, at);
-    if ends_sentence(line, next) && !role::is_label(line) {
-        let is_indented = block[at + 1].starts_with(char::is_whitespace) && line == block[at];
-        return is_full && !starts_anew && !is_indented && is_among_wrapped(block, at);
-    }
-    let opening = block[first].trim();
-    let is_prose =
-        !(role::is_caption(opening) || role::is_item(opening) || role::is_heading(opening));
-    if starts_anew {
-        // Within a sentence, "Figure 2. " and "5) " can come to stand at the start of a line.
-        let is_japanese_caption = next.starts_with(is_wide) && role::is_caption(next);
-        return is_full && is_prose && !is_japanese_caption && !role::is_section_name(next);
-    }
-    if block[at + 1].starts_with('\u{3000}') && is_prose {
-        return false;
-    }
-    let must_go_on = line.ends_with(|c| is_comma(c) || is_terminal(c) || "-(（「".contains(c))
-        || next.starts_with(|c: char| {
-            c.is_lowercase() || is_comma(c) || is_terminal(c) || ")）」をー".contains(c)
-        });
-    if at == first && role::is_heading(line) {
-        return is_full && (must_go_on || next.starts_with(is_hiragana));
-    }
-    must_go_on
-        || is_full
-        || (is_prose && line.ends_with(['は', 'が', 'を', 'の', 'で', 'と', 'て']))
+    let is_indented =
+        next.starts_with(char::is_whitespace) && !line.starts_with(char::is_whitespace);
+    let line_break = LineBreak {
+        opening: block[first].trim(),
+        line: line.trim(),
+        next: next.trim(),
+        is_first: at == first,
+        is_full,
+        is_flush: is_full && !is_indented && is_among_wrapped(block, at),
+        is_indented: next.starts_with('\u{3000}'),
+    };
+    line_break.is_wrap()
 }
 
 fn neighbours(block: &[&str], at: usize) -> std::ops::Range<usize> {

@@ -155,6 +155,13 @@ pub fn is_caption(text: &str) -> bool {
 /// Whether `text` starts with a bullet or the number of an item.
 pub fn is_item(text: &str) -> bool {
     let text = opening(text);
+    // A citation that is followed by punctuation stands in a sentence.
+    let is_entry = |rest: &str| {
+        rest.strip_prefix(']').is_some_and(|rest| {
+            rest.trim_start()
+                .starts_with(|c| !is_terminal(c) && !is_comma(c))
+        })
+    };
     let numbered =
         |text: &str, closing| after_number(text).is_some_and(|rest| rest.starts_with(closing));
     text.starts_with(|c| matches!(c, '・' | '•' | '●' | '○' | '■' | '◆' | '※' | '①'..='⑳'))
@@ -164,8 +171,23 @@ pub fn is_item(text: &str) -> bool {
         || numbered(text.trim_start_matches(['(', '注']), ')')
         || text
             .strip_prefix('[')
-            .is_some_and(|rest| numbered(rest, ']'))
+            .and_then(after_number)
+            .is_some_and(is_entry)
         || (after_section_number(&text).is_some() && numbered(&text, '.'))
+}
+
+/// Whether `text` starts as a footnote or the note under a table does.
+pub fn is_note(text: &str) -> bool {
+    let text = opening(text);
+    let is_mark = |c: char| c.is_ascii_digit() || ".:) ".contains(c);
+    let is_named = |name| {
+        text.strip_prefix(name)
+            .is_some_and(|rest| rest.starts_with(is_mark))
+    };
+    text.starts_with(['*', '∗', '†', '‡', '※'])
+        || ["注", "(注", "出典", "出所", "Note", "Notes", "Source"]
+            .into_iter()
+            .any(is_named)
 }
 
 /// A heading's letters, without its number, spacing and ornaments.
