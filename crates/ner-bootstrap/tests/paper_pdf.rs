@@ -112,3 +112,49 @@ fn a_pdf_that_is_cut_anywhere_is_damaged() {
         }
     }
 }
+
+#[test]
+fn text_gives_the_same_sentences_at_any_wrapping() {
+    for (name, is_spaced) in [("survey-ja.txt", false), ("survey-en.txt", true)] {
+        let text = std::fs::read_to_string(fixture(name)).unwrap();
+        let expected = read(name);
+        assert_eq!(Paper::from_text(&text.replace("\n\n", "\n")), expected);
+        for width in if is_spaced { 40..100 } else { 20..60 } {
+            let mut wrapped = String::new();
+            let mut column = 0;
+            for unit in text.split_inclusive(|c: char| !is_spaced || c.is_whitespace()) {
+                if column + unit.trim_end().chars().count() > width {
+                    wrapped.push('\n');
+                    column = 0;
+                }
+                wrapped.push_str(unit);
+                column = if unit.ends_with('\n') {
+                    0
+                } else {
+                    column + unit.chars().count()
+                };
+            }
+            let paper = Paper::from_text(&wrapped);
+            assert_eq!(
+                paper.sentences().len(),
+                expected.sentences().len(),
+                "{name} at {width}"
+            );
+            for (found, expected) in paper.sentences().iter().zip(expected.sentences()) {
+                // Whether a space stood at a break in Japanese cannot always be known.
+                let text = |sentence: &Sentence| {
+                    if is_spaced {
+                        sentence.text.clone()
+                    } else {
+                        sentence.text.replace(' ', "")
+                    }
+                };
+                assert_eq!(
+                    (text(found), found.kind),
+                    (text(expected), expected.kind),
+                    "{name} at {width}"
+                );
+            }
+        }
+    }
+}

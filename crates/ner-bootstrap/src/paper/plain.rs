@@ -12,6 +12,12 @@ const NEIGHBOURS: usize = 3;
 /// Text is not wrapped at fewer columns; shorter lines are cells or items.
 const MIN_WRAP_WIDTH: usize = 20;
 
+/// How long a line can be and yet have been wrapped, against the longest near it.
+const FULL_PERCENT: usize = 75;
+
+/// How long a line must be for its length alone to show that.
+const FLUSH_PERCENT: usize = 95;
+
 pub fn decode(bytes: &[u8]) -> Result<&str, Problem> {
     if bytes.starts_with(b"\xff\xfe") || bytes.starts_with(b"\xfe\xff") {
         return Err(Problem::NotUtf8 { line: 1 });
@@ -58,7 +64,7 @@ fn is_wrapped(block: &[&str], first: usize, at: usize) -> bool {
     if is_row(line) || is_row(next) {
         return false;
     }
-    let is_full = is_full(block, at);
+    let is_full = fills(block, at, FULL_PERCENT);
     let is_indented =
         next.starts_with(char::is_whitespace) && !line.starts_with(char::is_whitespace);
     let line_break = LineBreak {
@@ -67,7 +73,7 @@ fn is_wrapped(block: &[&str], first: usize, at: usize) -> bool {
         next: next.trim(),
         is_first: at == first,
         is_full,
-        is_flush: is_full && !is_indented && is_among_wrapped(block, at),
+        is_flush: fills(block, at, FLUSH_PERCENT) && !is_indented && is_among_wrapped(block, at),
         is_indented: next.starts_with('\u{3000}'),
     };
     line_break.is_wrap()
@@ -77,8 +83,9 @@ fn neighbours(block: &[&str], at: usize) -> std::ops::Range<usize> {
     at.saturating_sub(NEIGHBOURS)..block.len().min(at + NEIGHBOURS + 1)
 }
 
-/// Whether line `at` is about as long as those around it, in columns or in characters.
-fn is_full(block: &[&str], at: usize) -> bool {
+/// Whether line `at` and the next word make `percent` of the longest line near it, in columns or
+/// in characters.
+fn fills(block: &[&str], at: usize, percent: usize) -> bool {
     let word = block[at + 1]
         .trim_start()
         .split(|c| c == ' ' || is_wide(c))
@@ -86,12 +93,13 @@ fn is_full(block: &[&str], at: usize) -> bool {
     let measures: [fn(&str) -> usize; 2] = [width, |line| line.chars().count()];
     measures.iter().any(|measure| {
         let longest = neighbours(block, at).map(|near| measure(block[near])).max();
-        (measure(block[at]) + word.map_or(0, measure)) * 4 >= longest.unwrap_or(0) * 3
+        (measure(block[at]) + word.map_or(0, measure)) * 100 >= longest.unwrap_or(0) * percent
     }) && width(block[at]) + word.map_or(0, width) >= MIN_WRAP_WIDTH
 }
 
 /// Whether a line near `at` is broken within a sentence, as none is with a paragraph to a line.
 fn is_among_wrapped(block: &[&str], at: usize) -> bool {
-    neighbours(&block[..block.len() - 1], at)
-        .any(|near| !ends_sentence(block[near], block[near + 1]) && is_full(block, near))
+    neighbours(&block[..block.len() - 1], at).any(|near| {
+        !ends_sentence(block[near], block[near + 1]) && fills(block, near, FULL_PERCENT)
+    })
 }

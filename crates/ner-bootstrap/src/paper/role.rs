@@ -179,10 +179,10 @@ pub fn is_item(text: &str) -> bool {
 /// Whether `text` starts as a footnote or the note under a table does.
 pub fn is_note(text: &str) -> bool {
     let text = opening(text);
-    let is_mark = |c: char| c.is_ascii_digit() || ".:) ".contains(c);
+    let is_mark = |c: char| c.is_ascii_digit() || ".:)".contains(c);
     let is_named = |name| {
         text.strip_prefix(name)
-            .is_some_and(|rest| rest.starts_with(is_mark))
+            .is_some_and(|rest| rest.trim_start().starts_with(is_mark))
     };
     text.starts_with(['*', '∗', '†', '‡', '※'])
         || ["注", "(注", "出典", "出所", "Note", "Notes", "Source"]

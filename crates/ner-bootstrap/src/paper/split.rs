@@ -75,7 +75,12 @@ pub(super) fn ends_sentence(line: &str, next: &str) -> bool {
         return false;
     };
     let at = chars.len() - 1;
-    if !next.starts_with(is_digit) || !chars[..at].last().copied().is_some_and(is_digit) {
+    // Japanese is wrapped also within "0.2" and "3.Beta.07".
+    let mut word = chars[..at]
+        .iter()
+        .rev()
+        .take_while(|&&c| narrow(c).is_ascii_alphanumeric() || c == last);
+    if !(next.starts_with(is_digit) && word.any(|&c| is_digit(c))) {
         chars.push(' ');
     }
     chars.extend(next.chars().take(MAX_LABEL_CHARS));
@@ -163,7 +168,8 @@ fn is_stop(line: &[char], at: usize, next: usize) -> bool {
     let spaced = rest.len() < after.len();
     let previous = before.last().copied().unwrap_or(' ');
     let is_japanese = |c: char| is_wide(narrow(c));
-    if is_comma(following) {
+    // The dots of an ellipsis may be spaced.
+    if is_comma(following) || following == '.' {
         return false;
     }
     if narrow(mark) != '.' {

@@ -58,6 +58,10 @@ impl LineBreak<'_> {
         if self.is_first && role::is_heading(line) {
             return is_full && (must_go_on || next.starts_with(is_hiragana));
         }
+        if role::is_caption(self.opening) {
+            // A caption has no period to tell it from the paragraph below.
+            return must_go_on || self.is_flush;
+        }
         must_go_on
             || is_full
             || (in_prose && line.ends_with(['は', 'が', 'を', 'の', 'で', 'と', 'て']))

@@ -34,8 +34,10 @@ pub fn paragraphs(blocks: &[Block], style: &Style) -> Vec<Paragraph> {
             && role::is_heading(&first.text)
             && !style.is_small(first)
             && block.room > first.size;
-        let is_short = block.lines.len() == 1 && first.width() < 0.75 * style.measure;
-        let is_label = block.is_row || (is_short && !first.text.contains(is_terminal));
+        // A lone line of a paragraph either fills its column or ends a sentence.
+        let is_odd =
+            block.lines.len() == 1 && !(0.75..1.05).contains(&(first.width() / style.measure));
+        let is_label = block.is_row || (is_odd && !first.text.contains(is_terminal));
         let rival = unfinished
             .iter()
             .position(|open| style.is_same_size(open.last, first));

@@ -12,6 +12,7 @@ use hayro_interpret::{
 };
 use unicode_normalization::char::decompose_compatible;
 
+use crate::paper::script::is_wide;
 use crate::paper::{MAX_TEXT_BYTES, Problem};
 
 const UNITS_PER_EM: f64 = 1000.0;
@@ -55,11 +56,34 @@ pub fn draw<'a>(page: &Page<'a>, cache: &InterpreterCache<'a>) -> Result<Drawing
     interpret_page(page, &mut context, &mut collector);
     // Text across the main direction is a stamp or the label of an axis.
     let glyphs = collector.by_direction.into_iter().max_by_key(Vec::len);
+    let mut glyphs = glyphs.unwrap_or_default();
+    if collector.hidden * 2 > glyphs.len() {
+        close_up_japanese(&mut glyphs);
+    }
     Ok(Drawing {
-        glyphs: glyphs.unwrap_or_default(),
+        glyphs,
         hidden: collector.hidden,
         is_picture: collector.image_area * 2.0 > bounds.area(),
     })
+}
+
+/// OCR parts the words of Japanese with spaces, and makes their boxes too narrow.
+fn close_up_japanese(glyphs: &mut Vec<Glyph>) {
+    let mut kept: Vec<Glyph> = Vec::new();
+    for &glyph in glyphs.iter() {
+        let is_spaced = kept.last().is_some_and(|last| last.char == ' ');
+        let end = kept.len() - usize::from(is_spaced);
+        if let Some(last) = kept[..end].last_mut()
+            && is_wide(last.char)
+            && is_wide(glyph.char)
+            && (glyph.left - last.right).abs() < 2.0 * glyph.size
+        {
+            last.right = glyph.left;
+            kept.truncate(end);
+        }
+        kept.push(glyph);
+    }
+    *glyphs = kept;
 }
 
 const DIRECTIONS: [Vec2; 4] = [

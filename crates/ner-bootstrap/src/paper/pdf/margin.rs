@@ -46,7 +46,7 @@ pub fn remove_running_heads(pages: &mut [Vec<Line>], style: &Style) {
                 };
                 seen[&sign].iter().filter(is_fellow).count() >= needed
             };
-            is_page_number(&line.text) || (!role::is_caption(&line.text) && signs(line).any(recurs))
+            is_page_number(&line.text) || signs(line).any(recurs)
         };
         for &at in margin.iter().rev() {
             if is_running(&lines[at]) {
@@ -68,7 +68,13 @@ fn in_margins(lines: &[Line], style: &Style) -> Vec<usize> {
                 .is_none_or(|&next| style.distance(&lines[order[count - 1]], &lines[next]) > 1.2)
         };
         let count = (1..=MAX_LINES.min(order.len())).find(is_apart);
-        margins.extend(&order[..count.unwrap_or(0)]);
+        let apart = &order[..count.unwrap_or(0)];
+        // The notes of two figures may differ only in their numbers, which are the settings.
+        let is_legend =
+            |&at: &usize| role::is_caption(&lines[at].text) || role::is_note(&lines[at].text);
+        if !apart.iter().any(is_legend) {
+            margins.extend(apart);
+        }
         order.reverse();
     }
     margins.sort_unstable();

@@ -49,7 +49,7 @@ pub fn sort(pieces: &mut [Vec<Glyph>]) {
     }
     let [across, on_left, on_right] = counts;
     if on_right < MIN_LINES
-        || late_lines < MIN_LINES
+        || late_lines < MIN_LINES - 1
         || late_lines * 2 < on_left
         || across > on_left + on_right
     {
