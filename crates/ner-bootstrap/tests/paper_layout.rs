@@ -2,8 +2,11 @@
 
 use ner_bootstrap::paper::{Error, MAX_PAGES, Paper, Problem};
 
-/// `/L` is Courier, 0.6 em wide. `/J` is Shift_JIS and not embedded. `/X` maps to no characters.
+/// `/L` is Courier, 0.6 em wide. `/N` is as wide, but missing. `/J` is Shift_JIS and not
+/// embedded. `/X` maps to no characters.
 const FONTS: &str = "/L <</Type/Font /Subtype/Type1 /BaseFont/Courier>>
+    /N <</Type/Font /Subtype/TrueType /BaseFont/Missing /Encoding/WinAnsiEncoding
+        /FirstChar 105 /LastChar 110 /Widths [600 600 600 600 600 600]>>
     /J <</Type/Font /Subtype/Type0 /BaseFont/MS-Mincho /Encoding/90ms-RKSJ-H /DescendantFonts [<<
         /Subtype/CIDFontType2 /CIDSystemInfo <</Registry(Adobe) /Ordering(Japan1) /Supplement 2>> >>]>>
     /X <</Type/Font /Subtype/Type0 /BaseFont/Unknown /Encoding/Identity-H /DescendantFonts [<<
@@ -139,4 +142,10 @@ fn pdfs_without_readable_text_are_refused() {
         problem(&vec![String::new(); MAX_PAGES + 1]),
         Problem::TooManyPages
     ));
+}
+
+#[test]
+fn a_font_that_stands_in_for_a_missing_one_adds_no_spaces() {
+    let page = "BT /N 10 Tf 50 700 Td [(milk) -300 (mini) -300 (ink)] TJ ET";
+    assert_eq!(sentences(&[page.into()]), ["1 milk mini ink"]);
 }

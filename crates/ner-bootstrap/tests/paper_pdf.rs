@@ -158,3 +158,12 @@ fn text_gives_the_same_sentences_at_any_wrapping() {
         }
     }
 }
+
+#[test]
+fn a_corrupt_page_is_not_read_in_part() {
+    let mut bytes = std::fs::read(fixture("en-writer-1.pdf")).unwrap();
+    // Within the content of the first page.
+    bytes[600] ^= 0xff;
+    let error = Paper::from_bytes("corrupt.pdf", &bytes).unwrap_err();
+    assert!(matches!(error.problem, Problem::Damaged), "{error}");
+}

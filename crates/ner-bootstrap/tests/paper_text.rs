@@ -158,3 +158,22 @@ fn only_utf8_is_text() {
         Problem::Io(_)
     ));
 }
+
+#[test]
+fn any_mixture_of_marks_gives_trimmed_sentences() {
+    let parts: Vec<_> = "\n|\n|\r| |\u{3000}|\t|.|．|。|-|\u{ad}|‐|(|）|“|”|[|]|1|０|図|Fig|a|É|İ|あ|第|Ⅱ|,|注|#|a line that is long enough".split('|').collect();
+    let mut state = 1_u64;
+    for _ in 0..3000 {
+        let mut pick = || {
+            state = state.wrapping_mul(6364136223846793005).wrapping_add(1);
+            parts[(state >> 33) as usize % parts.len()]
+        };
+        let text: String = (0..24).map(|_| pick()).collect();
+        for sentence in texts(&Paper::from_text(&text)) {
+            assert!(
+                !sentence.is_empty() && sentence == sentence.trim(),
+                "{text:?}"
+            );
+        }
+    }
+}

@@ -53,7 +53,7 @@ pub enum Problem {
     Damaged,
     /// The fonts of the PDF do not say which characters they draw.
     UnreadableFonts,
-    /// The file is larger than [`MAX_FILE_BYTES`].
+    /// The file, or what a PDF unpacks to without its images, is larger than [`MAX_FILE_BYTES`].
     FileTooLarge,
     /// The PDF has more than [`MAX_PAGES`].
     TooManyPages,
@@ -98,8 +98,10 @@ impl Problem {
                 "the fonts of the PDF do not say which characters they draw. Run OCR on it first.",
             ),
             Self::FileTooLarge => say(
-                &format!("ファイルが上限の{file_limit} MiBを超えています。"),
-                &format!("the file is larger than the limit of {file_limit} MiB."),
+                &format!("ファイル（または展開後の内容）が上限の{file_limit} MiBを超えています。"),
+                &format!(
+                    "the file, or what it unpacks to, is larger than the limit of {file_limit} MiB."
+                ),
             ),
             Self::TooManyPages => say(
                 &format!("PDFが上限の{MAX_PAGES}ページを超えています。"),

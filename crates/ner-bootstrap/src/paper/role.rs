@@ -212,7 +212,8 @@ pub fn is_section_name(text: &str) -> bool {
 
 /// Whether `text` is short and unpunctuated enough for a heading.
 pub fn could_be_heading(text: &str) -> bool {
-    width(text) <= MAX_HEADING_WIDTH
+    text.chars().nth(MAX_HEADING_WIDTH).is_none()
+        && width(text) <= MAX_HEADING_WIDTH
         && !text.ends_with(|c| is_comma(c) || matches!(narrow(c), '.' | '。'))
 }
 

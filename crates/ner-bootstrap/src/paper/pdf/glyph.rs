@@ -1,6 +1,6 @@
 //! The characters that a page draws, and where.
 
-use hayro_interpret::font::{self, GlyphRun};
+use hayro_interpret::font::{self, GlyphRun, PositionedGlyph};
 use hayro_interpret::hayro_cmap::{BfString, WritingMode};
 use hayro_interpret::hayro_syntax::object::Stream;
 use hayro_interpret::hayro_syntax::object::dict::keys::CONTENTS;
@@ -12,7 +12,8 @@ use hayro_interpret::{
 };
 use unicode_normalization::char::decompose_compatible;
 
-use crate::paper::script::is_wide;
+use super::ocr;
+use crate::paper::script::is_digit;
 use crate::paper::{MAX_TEXT_BYTES, Problem};
 
 const UNITS_PER_EM: f64 = 1000.0;
@@ -58,7 +59,7 @@ pub fn draw<'a>(page: &Page<'a>, cache: &InterpreterCache<'a>) -> Result<Drawing
     let glyphs = collector.by_direction.into_iter().max_by_key(Vec::len);
     let mut glyphs = glyphs.unwrap_or_default();
     if collector.hidden * 2 > glyphs.len() {
-        close_up_japanese(&mut glyphs);
+        ocr::close_up_japanese(&mut glyphs);
     }
     Ok(Drawing {
         glyphs,
@@ -67,24 +68,8 @@ pub fn draw<'a>(page: &Page<'a>, cache: &InterpreterCache<'a>) -> Result<Drawing
     })
 }
 
-/// OCR parts the words of Japanese with spaces, and makes their boxes too narrow.
-fn close_up_japanese(glyphs: &mut Vec<Glyph>) {
-    let mut kept: Vec<Glyph> = Vec::new();
-    for &glyph in glyphs.iter() {
-        let is_spaced = kept.last().is_some_and(|last| last.char == ' ');
-        let end = kept.len() - usize::from(is_spaced);
-        if let Some(last) = kept[..end].last_mut()
-            && is_wide(last.char)
-            && is_wide(glyph.char)
-            && (glyph.left - last.right).abs() < 2.0 * glyph.size
-        {
-            last.right = glyph.left;
-            kept.truncate(end);
-        }
-        kept.push(glyph);
-    }
-    *glyphs = kept;
-}
+/// Lays a glyph of vertical text on its side in the same square, so that its line is like any other.
+const ON_ITS_SIDE: Affine = Affine::new([0.0, -1.0, 1.0, 0.0, 120.0, 880.0]);
 
 const DIRECTIONS: [Vec2; 4] = [
     Vec2::new(1.0, 0.0),
@@ -98,19 +83,13 @@ struct Collector {
     bounds: Rect,
     by_direction: [Vec<Glyph>; DIRECTIONS.len()],
     hidden: usize,
+    has_vertical: bool,
     image_area: f64,
 }
 
 impl Collector {
-    fn add(&mut self, glyph: &font::Glyph, transform: Affine, mode: WritingMode) {
-        // A glyph of a vertical font is taken as one that lies on its side in the same square.
-        let is_vertical = mode == WritingMode::Vertical;
-        let turn = Affine::new([0.0, -1.0, 1.0, 0.0, 120.0, 880.0]);
-        let transform = if is_vertical {
-            transform * turn
-        } else {
-            transform
-        };
+    /// `transform` takes the glyph's units to the page, and `advance` is in those.
+    fn add(&mut self, glyph: &font::Glyph, transform: Affine, advance: f64) {
         let [a, b, c, d, x, y] = transform.as_coeffs();
         let (along, up, origin) = (Vec2::new(a, b), Vec2::new(c, d), Vec2::new(x, y));
         // A slanted watermark has none of the directions, and a scan is skewed by less.
@@ -121,12 +100,7 @@ impl Collector {
             return;
         };
         let (unit, glyphs) = (DIRECTIONS[direction], &mut self.by_direction[direction]);
-        let advance = match glyph {
-            _ if is_vertical => Some(UNITS_PER_EM as f32),
-            font::Glyph::Outline(glyph) => glyph.advance_width(),
-            font::Glyph::Type3(glyph) => glyph.advance_width(),
-        };
-        let width = advance.unwrap_or(0.0) * along.length() as f32;
+        let width = (advance * along.length()) as f32;
         let size = (unit.cross(up).abs() * UNITS_PER_EM) as f32;
         if !size.is_normal() || !width.is_finite() || glyphs.len() > MAX_TEXT_BYTES {
             return;
@@ -144,6 +118,34 @@ impl Collector {
             }
         }));
     }
+}
+
+fn advance(glyph: &font::Glyph) -> f64 {
+    let advance = match glyph {
+        font::Glyph::Outline(glyph) => glyph.advance_width(),
+        font::Glyph::Type3(glyph) => glyph.advance_width(),
+    };
+    advance.unwrap_or(0.0).into()
+}
+
+/// How much wider than its font a glyph is drawn.
+fn stretch(glyph: &PositionedGlyph) -> f64 {
+    let [a, b, c, d, ..] = glyph.transform().as_coeffs();
+    (a * a + b * b) / (a * d - b * c).abs()
+}
+
+/// Whether the document condenses or expands `run`. The library also stretches each glyph of a font
+/// that stands in for a missing one, but by different amounts, and that moves no text.
+fn is_scaled(run: &[PositionedGlyph]) -> bool {
+    run.windows(2)
+        .all(|pair| (stretch(&pair[0]) - stretch(&pair[1])).abs() < 1e-6)
+        && run
+            .windows(2)
+            .any(|pair| advance(&pair[0]) != advance(&pair[1]))
+}
+
+fn is_digit_glyph(glyph: &PositionedGlyph) -> bool {
+    matches!(glyph.as_unicode(), Some(BfString::Char(c)) if is_digit(c))
 }
 
 /// The characters that an author would have typed for a glyph.
@@ -171,15 +173,31 @@ fn spell(text: Option<BfString>) -> Vec<char> {
 
 impl<'a> Device<'a> for Collector {
     fn draw_glyph_run(&mut self, run: &GlyphRun<'_, 'a>, props: DrawProps<'a>, mode: &DrawMode) {
-        if matches!(mode, DrawMode::Invisible) {
-            self.hidden += run.glyphs().len();
-        }
-        for glyph in run.glyphs() {
-            self.add(
-                glyph,
-                props.transform * glyph.transform(),
-                run.writing_mode(),
-            );
+        let glyphs = run.glyphs();
+        let is_hidden = matches!(mode, DrawMode::Invisible);
+        let is_vertical = run.writing_mode() == WritingMode::Vertical;
+        self.hidden += if is_hidden { glyphs.len() } else { 0 };
+        self.has_vertical |= is_vertical;
+        // Short numbers stand upright in vertical text.
+        let is_upright =
+            self.has_vertical && glyphs.len() <= 3 && glyphs.iter().all(is_digit_glyph);
+        let is_scaled = is_hidden || is_scaled(glyphs);
+        for glyph in glyphs {
+            let transform = props.transform * glyph.transform();
+            if is_vertical || is_upright {
+                self.add(
+                    glyph,
+                    transform * Affine::scale_non_uniform(1.0 / stretch(glyph), 1.0) * ON_ITS_SIDE,
+                    UNITS_PER_EM,
+                );
+            }
+            if !is_vertical {
+                self.add(
+                    glyph,
+                    transform,
+                    advance(glyph) / if is_scaled { 1.0 } else { stretch(glyph) },
+                );
+            }
         }
     }
 

@@ -100,7 +100,7 @@ pub fn lines(glyphs: &[Glyph], page: u32) -> Vec<Line> {
 /// Whether `next` is further on in the same row, be it raised, lowered or kerned back.
 fn follows(last: &Glyph, next: &Glyph) -> bool {
     let size = last.size.max(next.size);
-    (next.baseline - last.baseline).abs() < 0.65 * size && next.left > last.left - size
+    (next.baseline - last.baseline).abs() < 0.65 * size && next.left > last.left - 2.0 * size
 }
 
 /// Runs of glyphs that were drawn one after the other, with no wide gap. None is empty.

@@ -1,10 +1,12 @@
 //! The paragraphs of a PDF: glyphs make lines, lines make blocks, and blocks flow together.
 
 mod block;
+mod damage;
 mod flow;
 mod glyph;
 mod line;
 mod margin;
+mod ocr;
 mod order;
 mod spelling;
 mod style;
@@ -34,7 +36,7 @@ pub fn has_header(bytes: &[u8]) -> bool {
 }
 
 pub fn paragraphs(bytes: &[u8]) -> Result<Vec<Paragraph>, Problem> {
-    if is_cut(bytes) {
+    if damage::is_cut(bytes) {
         return Err(Problem::Damaged);
     }
     let (mut pages, is_ocr) =
@@ -42,12 +44,6 @@ pub fn paragraphs(bytes: &[u8]) -> Result<Vec<Paragraph>, Problem> {
     let style = Style::of(&pages, is_ocr).ok_or(Problem::Scanned)?;
     margin::remove_running_heads(&mut pages, &style);
     Ok(flow::paragraphs(&block::blocks(&pages, &style), &style))
-}
-
-/// The library would recover the first pages of a cut file, and the rest would be missed silently.
-fn is_cut(bytes: &[u8]) -> bool {
-    memmem::rfind(bytes, b"startxref")
-        .is_none_or(|at| memmem::find(&bytes[at..], b" obj").is_some())
 }
 
 /// The lines of each page, and whether they are mostly the hidden text that OCR adds to a scan.
@@ -61,6 +57,7 @@ fn read_pages(bytes: &[u8]) -> Result<(Vec<Vec<Line>>, bool), Problem> {
         1..=MAX_PAGES => {}
         _ => return Err(Problem::TooManyPages),
     }
+    damage::check_streams(&pdf)?;
     let cache = InterpreterCache::new();
     let mut pages = Vec::new();
     let (mut chars, mut bytes, mut unknown, mut hidden, mut pictures) = (0, 0, 0, 0, 0);
