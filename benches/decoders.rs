@@ -8,7 +8,7 @@ fn main() -> anyhow::Result<()> {
     let article = [Parser::english()?.parse(benches::ARTICLE)?];
     let options = ParseOptions {
         segmented: true,
-        leaves: None,
+        ..ParseOptions::default()
     };
     let mut criterion = Criterion::default().sample_size(10).configure_from_args();
     let mut group = criterion.benchmark_group("decoder");

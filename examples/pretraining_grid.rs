@@ -10,7 +10,7 @@ use std::collections::BTreeMap;
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 
-use backtranslate::{Treebank, store};
+use backtranslate::Treebank;
 use clap::Parser as _;
 use experiments::grid::Run;
 use experiments::options::{Copies, Setup, downloading, in_repository};
@@ -20,6 +20,7 @@ use rst_parser::{
 };
 use rst_tree::{Corpus, Document, Format, LabelMap, Part};
 use serde_json::json;
+use tensor_core::store;
 
 const PARSERS: [(&str, DecoderKind); 2] = [
     ("shift-reduce", DecoderKind::ShiftReduce),

@@ -58,13 +58,24 @@ impl Run {
         if !self.record().exists() {
             let record =
                 json!({ "format": FORMAT, "setting": self.setting, "result": work(&scratch)? });
-            backtranslate::store::replace(&self.record(), &format!("{record:#}\n"))?;
+            tensor_core::store::replace(&self.record(), &format!("{record:#}\n"))?;
         }
         if scratch.exists() {
             fs::remove_dir_all(&scratch)
                 .with_context(|| format!("cannot delete {}", scratch.display()))?;
         }
         Ok(())
+    }
+
+    /// The result of a run that this or another process has begun, once that is done with it.
+    pub fn wait<T: DeserializeOwned>(&self) -> anyhow::Result<T> {
+        File::open(self.folder.join("lock"))?.lock_shared()?;
+        self.result()?.with_context(|| {
+            format!(
+                "the process that began {} did not finish it",
+                self.folder.display()
+            )
+        })
     }
 
     fn record(&self) -> PathBuf {

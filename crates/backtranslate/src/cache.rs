@@ -8,9 +8,9 @@ use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
 use serde_json::json;
-use tensor_core::files;
+use tensor_core::{files, store};
 
-use crate::{Result, Sampling, Translation, store};
+use crate::{Result, Sampling, Translation};
 
 const FORMAT: u32 = 1;
 const NAME_LENGTH: usize = 32;

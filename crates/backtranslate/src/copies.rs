@@ -7,7 +7,9 @@ use serde::Deserialize;
 use serde_json::json;
 use tensor_core::files;
 
-use crate::{Error, Plan, Result, RoundTrip, Treebank, store};
+use tensor_core::store;
+
+use crate::{Error, Plan, Result, RoundTrip, Treebank};
 
 const FORMAT: u32 = 1;
 const RECORD: &str = ".augment.json";
@@ -67,7 +69,7 @@ impl CopyFolder {
     /// Writes a copy under its name, whole or not at all.
     pub fn write(&self, copy: &Document) -> Result<()> {
         let path = self.0.join(copy.file_stem() + ".json");
-        store::replace(&path, &copy.render(Format::Json))
+        Ok(store::replace(&path, &copy.render(Format::Json))?)
     }
 }
 

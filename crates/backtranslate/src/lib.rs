@@ -30,7 +30,6 @@ mod plan;
 mod round_trip;
 mod route;
 mod seed;
-pub mod store;
 mod translator;
 mod treebank;
 

@@ -27,6 +27,14 @@ impl Input {
         self.file().unwrap_or(&self.name)
     }
 
+    /// Its bytes, but at most one more than `limit`, which its reader then refuses.
+    pub fn read(&self, limit: usize) -> anyhow::Result<Vec<u8>> {
+        let mut bytes = Vec::new();
+        let read = self.open()?.take(limit as u64 + 1).read_to_end(&mut bytes);
+        read.with_context(|| format!("cannot read {}", self.label().display()))?;
+        Ok(bytes)
+    }
+
     /// Opens it for reading.
     pub fn open(&self) -> anyhow::Result<Box<dyn Read>> {
         let Some(path) = self.file() else {

@@ -29,7 +29,7 @@ pub fn phase(phase: Phase) {
 }
 
 /// Prints a line after the first step, after each epoch, and now and then between.
-pub fn training() -> impl FnMut(Progress) -> ControlFlow<()> {
+pub fn training(measure: &str) -> impl FnMut(Progress) -> ControlFlow<()> {
     let mut printed: Option<Instant> = None;
     move |Progress {
               step,
@@ -41,7 +41,7 @@ pub fn training() -> impl FnMut(Progress) -> ControlFlow<()> {
           }| {
         if score.is_some() || printed.is_none_or(|printed| printed.elapsed() >= INTERVAL) {
             let score = score
-                .map(|score| format!(", development Full {score:.1}"))
+                .map(|score| format!(", development {measure} {score:.1}"))
                 .unwrap_or_default();
             let minutes = time_left.as_secs().div_ceil(60);
             inform(format_args!(

@@ -15,6 +15,20 @@ impl Shard {
     pub fn holds(self, index: usize) -> bool {
         index % self.of + 1 == self.number
     }
+
+    /// What tells this part's summary file from the others'.
+    pub fn suffix(self) -> String {
+        if self.of == 1 {
+            String::new()
+        } else {
+            format!(".{}-of-{}", self.number, self.of)
+        }
+    }
+
+    /// The items of this part.
+    pub fn of<T>(self, items: &[T]) -> impl Iterator<Item = &T> {
+        items.iter().skip(self.number - 1).step_by(self.of)
+    }
 }
 
 impl FromStr for Shard {

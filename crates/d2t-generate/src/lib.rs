@@ -19,6 +19,8 @@
 mod baseline;
 mod caption;
 mod checklist;
+#[cfg(feature = "learned")]
+pub mod learned;
 mod writer;
 
 pub use baseline::rule_baseline;

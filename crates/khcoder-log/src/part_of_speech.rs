@@ -2,7 +2,8 @@
 
 use crate::spelling::fold;
 
-const JAPANESE: &[(&str, &str)] = &[
+/// KH Coder's Japanese parts of speech, each with its English in the plural.
+pub const PARTS_OF_SPEECH: &[(&str, &str)] = &[
     ("名詞", "nouns"),
     ("サ変名詞", "verbal nouns"),
     ("形容動詞", "adjectival nouns"),
@@ -42,7 +43,7 @@ const ENGLISH: &[&str] = &[
 
 /// The English for one of KH Coder's Japanese parts of speech, in the plural.
 pub fn part_of_speech_gloss(name: &str) -> Option<&'static str> {
-    JAPANESE
+    PARTS_OF_SPEECH
         .iter()
         .find(|&&(japanese, _)| japanese == name)
         .map(|&(_, gloss)| gloss)
@@ -51,6 +52,9 @@ pub fn part_of_speech_gloss(name: &str) -> Option<&'static str> {
 /// Users can define others, so this only tells a list that goes on after a comma from a typo.
 pub(crate) fn is_standard(name: &str) -> bool {
     let folded = fold(name);
-    let mut names = JAPANESE.iter().map(|(japanese, _)| japanese).chain(ENGLISH);
+    let mut names = PARTS_OF_SPEECH
+        .iter()
+        .map(|(japanese, _)| japanese)
+        .chain(ENGLISH);
     names.any(|standard| fold(standard) == folded)
 }

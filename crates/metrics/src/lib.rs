@@ -21,6 +21,7 @@
 
 pub mod bleu;
 pub mod bootstrap;
+pub mod calibration;
 pub mod classes;
 mod counts;
 mod error;

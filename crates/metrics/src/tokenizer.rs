@@ -10,6 +10,8 @@ pub enum Tokenizer<'a> {
     /// `13a`: the WMT standard for languages that put spaces between words.
     #[default]
     Mteval13a,
+    /// `char`: each character that is not white space.
+    Characters,
     /// `ja-mecab`, if the dictionary is IPADIC.
     MeCab(&'a Segmenter),
 }
@@ -28,6 +30,7 @@ impl Tokenizer<'_> {
         let at_spaces = |text: &'t str| text.split(is_space).filter(|word| !word.is_empty());
         match self {
             Self::Whitespace => at_spaces(text).collect(),
+            Self::Characters => text.matches(|c| !is_space(c)).collect(),
             Self::Mteval13a => {
                 *buffer = mteval_13a(text.trim_end_matches(is_space));
                 at_spaces(buffer).collect()
@@ -47,6 +50,7 @@ impl Tokenizer<'_> {
         match self {
             Self::Whitespace => "none".into(),
             Self::Mteval13a => "13a".into(),
+            Self::Characters => "char".into(),
             Self::MeCab(segmenter) => format!("ja-mecab-{}-entries", segmenter.entries()),
         }
     }

@@ -1,6 +1,6 @@
 //! The text metrics against scores from sacreBLEU 2.6.0, NLTK 3.10.4 and seqeval 1.2.2.
 //!
-//! The sentences are model-written. Tests that need data skip unless `TSUMUGI_MECAB_DICTIONARY`
+//! The sentences are model-written. Tests that need data skip unless `TSUMUGI_IPADIC`
 //! names a UTF-8 IPADIC folder and `TSUMUGI_WORDNET` a WordNet 3.0 folder.
 
 use std::path::PathBuf;
@@ -190,7 +190,7 @@ fn english_scores_equal_the_peers() {
 
 #[test]
 fn japanese_scores_equal_the_peers() {
-    let Some(dictionary) = folder("TSUMUGI_MECAB_DICTIONARY") else {
+    let Some(dictionary) = folder("TSUMUGI_IPADIC") else {
         return;
     };
     check(
@@ -280,7 +280,7 @@ fn segmentation_equals_the_mecab_command() {
         "\t",
         "\u{3000}",
     ];
-    let Some(dictionary) = folder("TSUMUGI_MECAB_DICTIONARY") else {
+    let Some(dictionary) = folder("TSUMUGI_IPADIC") else {
         return;
     };
     let mut rng = rand_chacha::ChaCha8Rng::seed_from_u64(1);

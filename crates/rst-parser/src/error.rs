@@ -32,6 +32,24 @@ pub enum Error {
         /// How many are allowed.
         limit: usize,
     },
+    /// Most of the text is in a script that the model was not trained on.
+    #[error(
+        "the text is mostly in the {found} script, and this model was trained on {known}; use a model for its language"
+    )]
+    Script {
+        /// The commonest such script.
+        found: &'static str,
+        /// The scripts of the training data.
+        known: String,
+    },
+    /// A [fixed](crate::Fixed) part cannot be a node.
+    #[error("cannot fix the characters {}-{}: {why}", chars.start, chars.end)]
+    Fixed {
+        /// The part.
+        chars: std::ops::Range<usize>,
+        /// What is in the way.
+        why: &'static str,
+    },
     /// EDUs were asked of a model that was trained on sentences.
     #[error("this model was trained on sentences, and cannot find EDUs")]
     SentenceModel,

@@ -1,8 +1,10 @@
 //! Scoring a parser on a treebank.
 
+use std::collections::HashSet;
+
 use metrics::{Parseval, Segmentation};
 use rayon::prelude::*;
-use rst_tree::{Document, Leaves};
+use rst_tree::{Document, Leaves, Split};
 
 use crate::text::{Input, Known, paragraph, paragraph_ranges};
 use crate::{Error, Parser, Result};
@@ -14,6 +16,8 @@ pub struct Scores {
     pub parseval: Parseval,
     /// The units found, given the text and its paragraphs.
     pub segmentation: Segmentation,
+    /// The expected calibration error of the nodes' confidences, from 0 to 1.
+    pub calibration_error: f64,
 }
 
 impl std::fmt::Display for Scores {
@@ -21,6 +25,7 @@ impl std::fmt::Display for Scores {
         let Self {
             parseval: trees,
             segmentation,
+            calibration_error,
         } = self;
         let (span, nuclearity, relation, full) = (
             trees.span(),
@@ -35,7 +40,7 @@ impl std::fmt::Display for Scores {
         )?;
         write!(
             formatter,
-            "full {full:.digits$}, segmentation {segmentation:.digits$}"
+            "full {full:.digits$}, segmentation {segmentation:.digits$}, calibration error {calibration_error:.3}"
         )
     }
 }
@@ -49,19 +54,45 @@ impl Parser {
             .iter()
             .zip(&segmented)
             .map(|(gold, predicted)| Segmentation::compare(gold, predicted));
+        let (parseval, outcomes) = self.outcomes(&gold)?;
+        if std::env::var_os("FIT").is_some() {
+            eprintln!("{:?}", crate::calibration::Calibration::fit(&outcomes));
+        }
         Ok(Scores {
-            parseval: self.parseval(&gold)?,
+            parseval,
+            calibration_error: metrics::calibration::expected_error(&outcomes),
             segmentation: counts.sum::<Result<_, _>>()?,
         })
     }
 
-    pub(crate) fn parseval(&self, gold: &[Document]) -> Result<Parseval> {
-        let parsed = self.parse_again(gold, Known::Units)?;
-        Ok(gold
-            .iter()
-            .zip(parsed)
-            .map(|(gold, parsed)| Parseval::standard(&gold.binary_tree(), &parsed.binary_tree()))
-            .sum())
+    /// Parseval from the gold units, and each inner node's confidence with whether it was right.
+    pub(crate) fn outcomes(&self, gold: &[Document]) -> Result<(Parseval, Vec<(f64, bool)>)> {
+        let (mut parseval, mut outcomes) = (Parseval::default(), Vec::new());
+        for (gold, parsed) in gold.iter().zip(self.parse_again(gold, Known::Units)?) {
+            let (gold, tree) = (gold.binary_tree(), parsed.binary_tree());
+            parseval += Parseval::standard(&gold, &tree);
+            let item = |split: &Split| {
+                (
+                    split.start,
+                    split.end,
+                    split.nuclearity,
+                    split.relation.clone(),
+                )
+            };
+            let right: HashSet<_> = gold.splits().iter().map(item).collect();
+            // Both are in pre-order.
+            let confidences = parsed
+                .tree()
+                .nodes()
+                .iter()
+                .filter_map(|node| node.confidence);
+            outcomes.extend(
+                confidences.zip(tree.splits()).map(|(confidence, split)| {
+                    (f64::from(confidence), right.contains(&item(split)))
+                }),
+            );
+        }
+        Ok((parseval, outcomes))
     }
 
     fn parse_again(&self, gold: &[Document], known: Known) -> Result<Vec<Document>> {

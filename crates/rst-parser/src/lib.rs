@@ -14,9 +14,11 @@
 //! treebank and a [`Recipe`].
 
 mod builder;
+mod calibration;
 mod decoder;
 mod error;
 mod evaluate;
+mod fixed;
 mod model;
 mod network;
 mod parser;
@@ -28,6 +30,7 @@ pub use builder::ParserBuilder;
 pub use decoder::DecoderKind;
 pub use error::{Error, Result};
 pub use evaluate::Scores;
+pub use fixed::Fixed;
 pub use parser::{MAX_TEXT_BYTES, MAX_TOKENS, ParseOptions, Parser};
 pub use rst_tree::{Document, Leaves};
 pub use tensor_core::train::{Phase, Progress, Schedule};

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use tensor_core::{EncoderSettings, StoredModel};
 
 use crate::DecoderKind;
+use crate::calibration::Calibration;
 
 pub(crate) const TASK: &str = "parser";
 
@@ -22,6 +23,11 @@ pub(crate) struct Architecture {
     pub relations: Vec<String>,
     /// How the treebank uses them, for the headers of rs3 files.
     pub inventory: Vec<RelationType>,
+    /// The scripts of the training text.
+    #[serde(default)]
+    pub scripts: Vec<String>,
+    #[serde(default)]
+    pub calibration: Calibration,
 }
 
 impl Architecture {

@@ -1,5 +1,6 @@
 //! The encoder, segmenter and decoder as one model.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use rst_tree::{BinaryTree, Document, Split};
@@ -62,10 +63,7 @@ impl Network {
         }
         // The decoder learns from the segmenter's sentences, which are all that it will ever get.
         let mut units = Units::default();
-        units.push_document(
-            &gold.tokens,
-            &segmenter::units(gold, &segmenter::to_rows(&starts)?),
-        );
+        units.push_document(gold, &segmenter::units(gold, &segmenter::to_rows(&starts)?));
         Ok((loss + self.decoder.loss(&vectors, &units, nodes, pass)?)?)
     }
 
@@ -79,7 +77,7 @@ impl Network {
         let (mut batch, mut found, mut starts) = (Units::default(), Vec::new(), &starts[..]);
         for input in inputs {
             let units = segmenter::units(input, starts);
-            batch.push_document(&input.tokens, &units);
+            batch.push_document(input, &units);
             found.push(units);
             starts = &starts[input.tokens.ids.len()..];
         }
@@ -88,12 +86,18 @@ impl Network {
 
         let mut nodes = nodes.into_iter();
         let document = |((input, units), range): ((&&Input, Vec<_>), &std::ops::Range<usize>)| {
-            let splits = nodes
-                .by_ref()
-                .take(units.len() - 1)
-                .map(|node| self.split(node, range.start));
-            let tree = BinaryTree::from_splits(units.len(), splits.collect())?;
+            let (mut splits, mut confidences) = (Vec::new(), HashMap::new());
+            for node in nodes.by_ref().take(units.len() - 1) {
+                let split = self.split(node, range.start);
+                confidences.insert(
+                    split.start..split.end,
+                    self.architecture.calibration.apply(node.probability.into()),
+                );
+                splits.push(split);
+            }
+            let tree = BinaryTree::from_splits(units.len(), splits)?;
             Ok(Document::from_binary(input.text.into(), units, &tree)?
+                .with_confidences(|span| (*confidences.get(&span)?).try_into().ok())
                 .with_relations(self.architecture.inventory.iter().cloned()))
         };
         inputs
@@ -104,7 +108,7 @@ impl Network {
             .collect()
     }
 
-    fn split(&self, Node { cut, label }: Node, first_unit: usize) -> Split {
+    fn split(&self, Node { cut, label, .. }: Node, first_unit: usize) -> Split {
         Split {
             start: cut.start - first_unit,
             mid: cut.mid - first_unit,

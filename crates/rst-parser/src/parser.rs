@@ -6,9 +6,10 @@ use std::sync::Arc;
 use rayon::prelude::*;
 use rst_tree::{Document, Leaves};
 
+use crate::fixed::Constraints;
 use crate::network::Network;
-use crate::text::{Input, Known};
-use crate::{Error, ParserBuilder, Result};
+use crate::text::{Input, Known, check_script};
+use crate::{Error, Fixed, ParserBuilder, Result};
 
 /// The most bytes in one text.
 pub const MAX_TEXT_BYTES: usize = 8 << 20;
@@ -26,6 +27,9 @@ pub struct ParseOptions {
     pub segmented: bool,
     /// The leaves of the tree; by default those that the model was trained on.
     pub leaves: Option<Leaves>,
+    /// Parse a text even if it is in a script that the model was not trained on, as a multilingual
+    /// encoder may allow.
+    pub any_script: bool,
 }
 
 /// A segmenter and parser. It is `Send` and `Sync`, and runs on rayon's threads.
@@ -69,29 +73,40 @@ impl Parser {
         self.parse_many(&[text], options).remove(0)
     }
 
+    /// Parses one text into a tree that has the `fixed` units and spans. With sentence leaves from a
+    /// model of EDUs, they hold for the tree of EDUs.
+    pub fn parse_around(
+        &self,
+        text: &str,
+        fixed: &Fixed,
+        options: ParseOptions,
+    ) -> Result<Document> {
+        let (known, merge) = self.plan(options)?;
+        let mut input = self.read(text, known, options)?;
+        input.constraints = Constraints::new(fixed, text, &input.tokens)?;
+        let document = self.network.parse(&[&input])?.remove(0);
+        input.constraints.check(fixed, &document)?;
+        Ok(if merge {
+            document.to_sentence_leaves()
+        } else {
+            document
+        })
+    }
+
     /// Parses many texts, faster than one by one and with the same results, in order.
     pub fn parse_many<T: AsRef<str> + Sync>(
         &self,
         texts: &[T],
         options: ParseOptions,
     ) -> Vec<Result<Document>> {
-        // A model of EDUs gives sentence leaves by parsing the EDUs and merging them.
-        let merge = match (self.leaves(), options.leaves) {
-            (Leaves::Sentence, Some(Leaves::Edu)) => {
-                return texts.iter().map(|_| Err(Error::SentenceModel)).collect();
-            }
-            (trained, wanted) => wanted.is_some_and(|wanted| wanted != trained),
-        };
-        let known = match (options.segmented, merge) {
-            (false, _) => Known::Paragraphs,
-            (true, true) => Known::Sentences,
-            (true, false) => Known::Units,
+        let Ok((known, merge)) = self.plan(options) else {
+            return texts.iter().map(|_| Err(Error::SentenceModel)).collect();
         };
         let mut documents = Vec::with_capacity(texts.len());
         for wave in groups(texts, WAVE_BYTES, |text| text.as_ref().len()) {
             let inputs = wave
                 .par_iter()
-                .map(|text| Input::read(text.as_ref(), known, &self.network.tokenizer));
+                .map(|text| self.read(text.as_ref(), known, options));
             documents.extend(self.parse_inputs(inputs.collect()));
         }
         if merge {
@@ -101,6 +116,30 @@ impl Parser {
                 .for_each(|document| *document = document.to_sentence_leaves());
         }
         documents
+    }
+
+    /// What is known of each text, and whether EDUs are to be merged into sentences.
+    fn plan(&self, options: ParseOptions) -> Result<(Known, bool)> {
+        // A model of EDUs gives sentence leaves by parsing the EDUs and merging them.
+        let merge = match (self.leaves(), options.leaves) {
+            (Leaves::Sentence, Some(Leaves::Edu)) => {
+                return Err(Error::SentenceModel);
+            }
+            (trained, wanted) => wanted.is_some_and(|wanted| wanted != trained),
+        };
+        let known = match (options.segmented, merge) {
+            (false, _) => Known::Paragraphs,
+            (true, true) => Known::Sentences,
+            (true, false) => Known::Units,
+        };
+        Ok((known, merge))
+    }
+
+    fn read<'a>(&self, text: &'a str, known: Known, options: ParseOptions) -> Result<Input<'a>> {
+        if !options.any_script {
+            check_script(text, &self.network.architecture.scripts)?;
+        }
+        Input::read(text, known, &self.network.tokenizer)
     }
 
     pub(crate) fn parse_inputs(&self, inputs: Vec<Result<Input>>) -> Vec<Result<Document>> {

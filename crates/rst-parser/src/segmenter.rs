@@ -50,7 +50,7 @@ impl Segmenter {
             pairs.push_sum([2 * token, (2 * token).max(2) - 1]);
         }
         let hidden = self.backend.gelu(&self.backend.mix_rows(&shares, pairs)?)?;
-        Ok(self.output.forward(&hidden, pass)?)
+        self.output.forward(&hidden, pass)
     }
 }
 
@@ -89,14 +89,14 @@ pub(crate) fn loss(scores: &Tensor, gold: &Input) -> Result<Tensor> {
             answer: answer? as usize,
         })
     };
-    Ok(cross_entropy(
+    cross_entropy(
         scores,
         &answers
             .into_iter()
             .enumerate()
             .filter_map(choice)
             .collect::<Vec<_>>(),
-    )?)
+    )
 }
 
 /// The units of `input`: its pieces, cut further as far as they are not known to be units.
@@ -108,10 +108,13 @@ pub(crate) fn units(input: &Input, scores: &[StartScores]) -> Vec<Unit> {
         if input.known == Known::Units {
             unit.starts_sentence = unit.starts_paragraph || is_sentence(scores[tokens.start]);
         } else {
-            for token in tokens
-                .skip(1)
-                .filter(|&token| input.tokens.may_start[token] && is_start(scores[token]))
-            {
+            for token in tokens.skip(1).filter(|&token| {
+                input.tokens.may_start[token]
+                    && input
+                        .constraints
+                        .start_at(token)
+                        .unwrap_or_else(|| is_start(scores[token]))
+            }) {
                 let start = input.tokens.bytes[token].start;
                 let end = unit.bytes.start
                     + input.text[unit.bytes.start..start]

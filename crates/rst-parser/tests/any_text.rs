@@ -7,7 +7,8 @@ use std::sync::LazyLock;
 use rand::seq::IndexedRandom;
 use rand::{Rng, SeedableRng};
 use rst_parser::{
-    DecoderKind, Document, Error, Leaves, MAX_TEXT_BYTES, ParseOptions, Parser, Trainer, read_text,
+    DecoderKind, Document, Error, Fixed, Leaves, MAX_TEXT_BYTES, ParseOptions, Parser, Trainer,
+    read_text,
 };
 use rst_tree::visible_chars;
 
@@ -59,7 +60,7 @@ fn odd_texts_are_kept_whole() {
         "\u{feff}The ferry sailed again on\r\nMonday, after a shaft\r\ncracked.\r\n\r\nFares rise.\r\n".into(),
         "We 👩‍👩‍👧 waited 🇯🇵🇫🇷 because 👍🏽 it sailed.".into(),
         "<p>A &amp; B</p> <mask> </s> [SEP] <script>_!(x)</script>".into(),
-        "渡し船は月曜日に再開した。修理は長引いた。".into(),
+        "The sign on the pier said 渡し船は再開した, and nothing else.".into(),
         "the ferry waited because it could not sail ".repeat(600),
         "x".repeat(20_000),
         "It sailed.\n\n".repeat(700),
@@ -116,7 +117,11 @@ fn random_texts_are_kept_whole_and_parse_the_same_alone_or_in_a_batch() {
     let texts: Vec<String> = (0..200).map(|_| text()).collect();
     for parser in &*PARSERS {
         for (segmented, leaves) in [(false, None), (true, None), (true, Some(Leaves::Sentence))] {
-            let options = ParseOptions { segmented, leaves };
+            let options = ParseOptions {
+                segmented,
+                leaves,
+                any_script: true,
+            };
             for (text, result) in texts.iter().zip(parser.parse_many(&texts, options)) {
                 if visible_chars(text).next().is_none() {
                     assert!(matches!(result, Err(Error::Empty)));
@@ -146,6 +151,7 @@ fn segmented_lines_are_the_leaves() {
                 ParseOptions {
                     segmented: true,
                     leaves: Some(leaves),
+                    ..Default::default()
                 },
             )
             .unwrap();
@@ -189,4 +195,107 @@ fn what_is_not_text_is_refused_with_its_cause() {
     ));
     assert!(matches!(PARSERS[0].parse("a\0b"), Err(Error::Binary)));
     assert_eq!(read_text(&b"\xff\xfeh\0i\0"[..]).unwrap(), "\u{feff}hi");
+}
+
+#[test]
+fn a_script_that_the_model_never_saw_is_refused() {
+    let error = PARSERS[0]
+        .parse("KH Coderで渡し船の記事を分析しました。")
+        .unwrap_err();
+    assert!(
+        matches!(error, Error::Script { .. }) && error.to_string().contains("trained on Latin")
+    );
+}
+
+#[test]
+fn fixed_units_and_spans_are_nodes_of_the_tree() {
+    let text = "The férry sailed again on Monday, after a shaft cracked. Forty passengers waited to catch it.\n\nFares will rise if the cost is not shared.";
+    let chars: Vec<char> = text.chars().collect();
+    let starts: Vec<usize> = (0..=chars.len())
+        .filter(|&at| at == 0 || at == chars.len() || chars[at - 1] <= ' ' && chars[at] > ' ')
+        .collect();
+    let mut rng = rand_chacha::ChaCha8Rng::seed_from_u64(5);
+    for parser in PARSERS.iter().cycle().take(60) {
+        let mut ends: Vec<usize> = starts[..12]
+            .choose_multiple(&mut rng, 3)
+            .chain(starts[12..].choose_multiple(&mut rng, 3))
+            .copied()
+            .collect();
+        ends.sort();
+        let fixed = Fixed {
+            units: [ends[1]..ends[2]; 1].into(),
+            spans: vec![ends[0]..ends[4], ends[1]..ends[3], ends[4]..ends[5]],
+        };
+        let document = parser
+            .parse_around(text, &fixed, ParseOptions::default())
+            .unwrap();
+        assert_whole(text, &document);
+        let words =
+            |range: &std::ops::Range<usize>| chars[range.clone()].iter().collect::<String>();
+        let units = document.units();
+        let nodes: Vec<_> = document
+            .tree()
+            .nodes()
+            .iter()
+            .map(|node| &text[units[node.start].bytes.start..units[node.end - 1].bytes.end])
+            .collect();
+        assert!(
+            fixed
+                .spans
+                .iter()
+                .all(|span| nodes.contains(&words(span).trim())),
+            "{fixed:?}"
+        );
+        assert!(unit_texts(&document).contains(&words(&fixed.units[0]).trim()));
+    }
+    let cases = [
+        (vec![], vec![0..16, 10..25], "overlaps"),
+        (vec![0..16, 23..25], vec![4..9, 0..25], "cuts a fixed unit"),
+        (vec![], vec![0..3, 0..6], "inside a word"),
+        (vec![0..3, 57..100], vec![], "paragraph"),
+        (vec![], vec![0..3, 5..999], "past the text"),
+    ];
+    for (units, spans, cause) in cases {
+        let error = PARSERS[0]
+            .parse_around(text, &Fixed { units, spans }, ParseOptions::default())
+            .unwrap_err();
+        assert!(error.to_string().contains(cause), "{error}");
+    }
+}
+
+#[test]
+fn inner_nodes_have_a_confidence_that_json_and_the_drawings_keep() {
+    use rst_tree::Format;
+    for parser in &*PARSERS {
+        let document = parser
+            .parse_with(
+                "It sailed\nbecause it could.\nFares rise.",
+                ParseOptions {
+                    segmented: true,
+                    ..Default::default()
+                },
+            )
+            .unwrap();
+        let nodes = document.tree().nodes();
+        assert!(
+            nodes
+                .iter()
+                .all(|node| node.confidence.is_some() == (node.end - node.start > 1))
+        );
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("tree.json");
+        std::fs::write(&path, document.render(Format::Json)).unwrap();
+        assert_eq!(
+            rst_tree::Corpus::load(&folder).unwrap().train[0]
+                .to_binary()
+                .tree(),
+            document.tree()
+        );
+        let root = format!("{}", nodes[0].confidence.unwrap());
+        assert!(
+            [Format::Tree, Format::Svg, Format::Html]
+                .iter()
+                .all(|&format| document.render(format).contains(&root))
+        );
+    }
 }

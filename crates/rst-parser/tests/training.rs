@@ -37,6 +37,7 @@ fn the_contextual_parser_fits_a_few_documents_from_their_raw_text() {
             ParseOptions {
                 leaves: Some(Leaves::Sentence),
                 segmented: false,
+                ..Default::default()
             },
         );
         assert_eq!(
@@ -67,6 +68,7 @@ fn the_published_parsers_fit_sentence_trees_and_then_refuse_to_give_edus() {
         let edus = ParseOptions {
             leaves: Some(Leaves::Edu),
             segmented: false,
+            ..Default::default()
         };
         assert!(matches!(
             parser.parse_with("A text.", edus),

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use crate::names::named_choices;
 use crate::text::{is_blank, one_line, visible_chars};
 use crate::tree::relation_name;
-use crate::{Annotations, BinaryTree, Cause, Error, RelationType, Tree};
+use crate::{Annotations, BinaryTree, Cause, Confidence, Error, RelationType, Tree};
 
 /// A leaf of the tree: an elementary discourse unit (EDU), or a whole sentence.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -87,6 +87,17 @@ impl Document {
             })
         };
         self.annotations.relations = relations.into_iter().filter_map(tidy).collect();
+        self
+    }
+
+    /// Sets each node's confidence, by its units.
+    #[must_use]
+    pub fn with_confidences(
+        mut self,
+        confidence: impl Fn(Range<usize>) -> Option<Confidence>,
+    ) -> Self {
+        self.tree
+            .set_confidences(|node| confidence(node.start..node.end));
         self
     }
 
@@ -240,7 +251,7 @@ impl Document {
     }
 
     /// Swaps the tree. `boundary` says where each old boundary between units now is.
-    pub(crate) fn replace_tree(&mut self, tree: Tree, boundary: impl Fn(usize) -> usize) {
+    pub(crate) fn replace_tree(&mut self, mut tree: Tree, boundary: impl Fn(usize) -> usize) {
         let spans = tree.nodes().iter().map(|node| (node.start, node.end));
         let by_span: HashMap<_, _> = spans.zip(0..).collect();
         self.annotations.move_nodes(|old| {
@@ -249,6 +260,13 @@ impl Document {
                 .get(&(boundary(old.start), boundary(old.end)))
                 .copied()
         });
+        let confidences: HashMap<_, _> = self
+            .tree
+            .nodes()
+            .iter()
+            .filter_map(|old| Some(((boundary(old.start), boundary(old.end)), old.confidence?)))
+            .collect();
+        tree.set_confidences(|node| confidences.get(&(node.start, node.end)).copied());
         self.tree = tree;
     }
 }

@@ -22,6 +22,7 @@
 
 mod annotations;
 mod binary;
+mod confidence;
 mod corpus;
 mod document;
 mod draw;
@@ -36,6 +37,7 @@ mod write;
 
 pub use annotations::{Annotations, RelationType, SecondaryEdge, Signal, SignalSource, SignalType};
 pub use binary::{BinaryTree, Nuclearity, Split};
+pub use confidence::Confidence;
 pub use corpus::{Corpus, Part};
 pub use document::{Document, Leaves, Unit};
 pub use draw::html::comparison_page;

@@ -27,6 +27,7 @@ mod params;
 mod pass;
 mod pretrained;
 mod seq2seq;
+pub mod store;
 mod stored;
 mod tokenizer;
 mod torch;

@@ -12,7 +12,6 @@ use serde::de::DeserializeOwned;
 
 use crate::hub::{CONFIG, Layout, Repository};
 use crate::params::check_shape;
-use crate::tokenizer::refuse_japanese;
 use crate::torch::{self, TorchTensor};
 use crate::{Error, Result, Source, Tokenizer, files};
 
@@ -49,9 +48,15 @@ impl Pretrained {
         // The weights come last, so that an unsupported model costs no large download.
         let repository = Repository::open(source, on_download)?;
         let folder = &repository.folder;
-        let kind = read_kind(&folder.join(CONFIG))?;
+        let (kind, is_japanese) = read_kind(&folder.join(CONFIG))?;
         let tokenizer_layout = repository.choose(Tokenizer::layouts(&kind))?;
         let tokenizer = Arc::new(Tokenizer::read(folder, tokenizer_layout, &kind)?);
+        if is_japanese && !tokenizer.splits_with_mecab() {
+            return Err(Error::Unsupported(format!(
+                "{}: a Japanese BERT needs vocab.txt, and a tokenizer_config.json that names MeCab",
+                folder.display()
+            )));
+        }
         let weights_layout = repository.choose(WEIGHTS)?;
         let weights = files::map(&folder.join(weights_layout.required[0]))?;
         Ok(Self {
@@ -153,13 +158,16 @@ impl Pretrained {
     }
 }
 
-fn read_kind(path: &Path) -> Result<String> {
+/// The `model_type`, and whether the tokenizer is a Japanese one, whose vocab.txt looks like any other.
+fn read_kind(path: &Path) -> Result<(String, bool)> {
     let config: serde_json::Value = files::parse_json(&files::map(path)?, path)?;
     // The first BERT checkpoints do not say what they are.
     let kind = config["model_type"].as_str().unwrap_or("bert");
     check_choice(path, "model_type", kind, &KINDS)?;
-    refuse_japanese(path, config["tokenizer_class"].as_str().unwrap_or_default())?;
-    Ok(kind.into())
+    Ok((
+        kind.into(),
+        config["tokenizer_class"] == "BertJapaneseTokenizer",
+    ))
 }
 
 /// Refuses a value of a configuration that is not implemented.

@@ -66,7 +66,8 @@ fn vectors(folder: &Path) -> Result<Vec<Vec<f32>>> {
 
 #[test]
 fn a_copy_of_each_layout_tokenises_as_its_python_library_does() {
-    for name in TOKENIZERS {
+    let japanese = std::env::var_os("TSUMUGI_IPADIC").map(|_| "layouts/bert-japanese");
+    for name in TOKENIZERS.into_iter().chain(japanese) {
         // What another model left in the folder must not be read.
         let copy = scratch("encoders/roberta");
         std::fs::copy(
@@ -171,8 +172,14 @@ fn what_cannot_be_read_rightly_is_refused() {
         (
             "layouts/bert-cased",
             settings,
-            Some(r#"{"word_tokenizer_type": "mecab"}"#),
-            "split by mecab",
+            Some(r#"{"word_tokenizer_type": "sudachi"}"#),
+            "split by sudachi",
+        ),
+        (
+            "layouts/bert-cased",
+            settings,
+            Some(r#"{"word_tokenizer_type": "mecab", "mecab_kwargs": {"mecab_dic": "unidic"}}"#),
+            "set TSUMUGI_UNIDIC to",
         ),
         (
             "layouts/bert-cased",

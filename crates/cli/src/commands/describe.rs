@@ -1,12 +1,16 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::anyhow;
+use d2t_generate::learned::Model;
 use d2t_generate::{caption, checklist, describe, describe_selection, rule_baseline};
 use khcoder_log::import::{Note, Resolved, Source, resolve};
 use khcoder_log::{Error, Language, Log, Method, supplement};
+use ner_bootstrap::{Extractor, LoadOptions};
 
 use crate::inputs::{Input, expand};
+use crate::language::Lang;
 use crate::output::Output;
+use crate::progress;
 use crate::report::Report;
 
 const EXTENSIONS: &[&str] = &["r", "khc", "txt", "log"];
@@ -26,15 +30,12 @@ pub struct Args {
     /// Settings that the files lack, such as '最小出現数=5, 外部変数=学年'
     #[arg(long, value_name = "SETTINGS")]
     set: Vec<String>,
+    /// Have a model from `tsumugi train-writer` word the paragraph, where it is seen to state the log
+    #[arg(long, value_name = "DIR")]
+    model: Option<PathBuf>,
     /// Write one file for each input into this folder, instead of one text for all
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
-}
-
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum Lang {
-    Ja,
-    En,
 }
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
@@ -56,10 +57,7 @@ struct Origin {
 }
 
 pub fn run(args: Args, report: &mut Report) -> anyhow::Result<()> {
-    let language = match args.lang {
-        Lang::Ja => Language::Japanese,
-        Lang::En => Language::English,
-    };
+    let language = Language::from(args.lang);
     let mut files = Vec::new();
     let (origins, sources): (Vec<_>, Vec<_>) = read(&args.inputs, language, &mut files, report)
         .into_iter()
@@ -72,15 +70,37 @@ pub fn run(args: Args, report: &mut Report) -> anyhow::Result<()> {
         .map_err(|error| anyhow!("--set: {}", error.localized(language)))?;
     let logs: Vec<Log> = logs.into_iter().map(|log| log.clone()).collect();
 
+    anyhow::ensure!(
+        args.model.is_none() || args.to == Text::Paragraph,
+        "--model writes only paragraphs"
+    );
+    let options = LoadOptions {
+        on_download: &progress::downloading,
+        ..LoadOptions::default()
+    };
+    let learned = match args.model.filter(|_| !logs.is_empty()) {
+        Some(folder) => Some((
+            Model::load(folder, &options)?,
+            Extractor::built_in(&options)?,
+        )),
+        None => None,
+    };
+    let write = |logs: &[Log], report: &Report| match &learned {
+        Some((model, extractor)) => write_learned(logs, language, model, extractor, report),
+        None => Ok(write(logs, args.to, language)),
+    };
+
     if output.is_stdout() && !logs.is_empty() {
-        crate::output::print(&write(&logs, args.to, language))?;
+        crate::output::print(&write(&logs, report)?)?;
     }
     for (Origin { label, name }, Resolved { logs: own, notes }) in origins.iter().zip(&resolved) {
         let text = match notes.as_slice() {
             [Note::LastRun(selection)] if logs.is_empty() && args.to == Text::Paragraph => {
                 Some(describe_selection(selection, language) + "\n")
             }
-            _ => (!output.is_stdout() && !own.is_empty()).then(|| write(own, args.to, language)),
+            _ => (!output.is_stdout() && !own.is_empty())
+                .then(|| write(own, report))
+                .transpose()?,
         };
         if let Some(text) = text {
             output.write(label, name, "txt", &text, report)?;
@@ -162,4 +182,26 @@ fn write(logs: &[Log], text: Text, language: Language) -> String {
         Text::Log => each(&Log::to_string),
         Text::Baseline => each(&rule_baseline),
     }
+}
+
+fn write_learned(
+    logs: &[Log],
+    language: Language,
+    model: &Model,
+    extractor: &Extractor,
+    report: &Report,
+) -> anyhow::Result<String> {
+    let mut lines = String::new();
+    for log in logs {
+        let description = model.describe(log, language, extractor)?;
+        if !description.is_learned {
+            let why = language.pick(
+                "モデルの候補はどれも設定を正確に述べていないため、既定の文章を出力します。",
+                "none of the model's candidates states exactly these settings, so this is the default writer's text",
+            );
+            report.warn(format_args!("{log}: {why}"));
+        }
+        lines += &(description.text + "\n");
+    }
+    Ok(lines)
 }

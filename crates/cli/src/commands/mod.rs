@@ -3,6 +3,9 @@
 pub mod augment;
 pub mod convert;
 pub mod describe;
+pub mod extract;
 pub mod parse;
 pub mod score;
 pub mod train;
+pub mod train_extractor;
+pub mod train_writer;

@@ -1,14 +1,17 @@
+use std::ops::Range;
 use std::path::PathBuf;
 
-use anyhow::Context;
-use rst_parser::{ParseOptions, Parser};
+use anyhow::{Context, anyhow};
+use rst_parser::{Fixed, ParseOptions, Parser};
 use rst_tree::{Format, Leaves};
 
 use crate::choices::one_of;
 use crate::compute::{Device, Precision};
+use crate::encoding::TextEncoding;
 use crate::inputs::{self, Input};
 use crate::progress;
 use crate::report::Report;
+use crate::shard::Shard;
 use crate::tree_output::TreeOutput;
 
 /// Enough text at a time to keep all cores busy, and little enough that results come steadily.
@@ -31,9 +34,23 @@ pub struct Args {
     /// Each line is one unit, and a blank line ends a paragraph
     #[arg(long)]
     segmented: bool,
+    /// Make the characters from START up to END one leaf, counting as JSON's start_char does. May be repeated
+    #[arg(long, value_name = "START-END", value_parser = characters)]
+    fix_unit: Vec<Range<usize>>,
+    /// Make them one node, over any number of leaves. May be repeated
+    #[arg(long, value_name = "START-END", value_parser = characters)]
+    fix_span: Vec<Range<usize>>,
+    /// Parse text in a script that the model was not trained on, as a multilingual encoder may allow
+    #[arg(long)]
+    any_script: bool,
+    #[command(flatten)]
+    encoding: TextEncoding,
     /// A folder that `tsumugi train` wrote [default: the built-in English model]
     #[arg(long, value_name = "DIR")]
     model: Option<PathBuf>,
+    /// Do only every Nth input, starting with the Ith
+    #[arg(long, value_name = "I/N", default_value = "1/1")]
+    shard: Shard,
     /// The precision of the encoder on a CPU
     #[arg(long, value_enum, default_value_t, ignore_case = true)]
     precision: Precision,
@@ -48,12 +65,22 @@ pub fn run(args: Args, report: &mut Report) -> anyhow::Result<()> {
     let options = ParseOptions {
         segmented: args.segmented,
         leaves: args.units,
+        any_script: args.any_script,
     };
-    let mut inputs = inputs.iter();
+    let fixed = Fixed {
+        units: args.fix_unit.clone(),
+        spans: args.fix_span.clone(),
+    };
+    let is_free = fixed == Fixed::default();
+    anyhow::ensure!(
+        is_free || inputs.len() <= 1,
+        "--fix-unit and --fix-span take one input"
+    );
+    let mut inputs = args.shard.of(&inputs);
     // Loaded once there is a text, so that a mistyped name costs no download.
     let mut loaded = None;
     loop {
-        let (batch, texts) = read_batch(&mut inputs, report);
+        let (batch, texts) = read_batch(&mut inputs, args.encoding, report);
         if batch.is_empty() {
             return Ok(());
         }
@@ -61,7 +88,12 @@ pub fn run(args: Args, report: &mut Report) -> anyhow::Result<()> {
             Some(parser) => parser,
             None => loaded.insert(load(&args)?),
         };
-        for (input, document) in batch.into_iter().zip(parser.parse_many(&texts, options)) {
+        let documents = if is_free {
+            parser.parse_many(&texts, options)
+        } else {
+            vec![parser.parse_around(&texts[0], &fixed, options)]
+        };
+        for (input, document) in batch.into_iter().zip(documents) {
             if let Some(document) =
                 report.check(document.with_context(|| input.label().display().to_string()))
             {
@@ -74,6 +106,14 @@ pub fn run(args: Args, report: &mut Report) -> anyhow::Result<()> {
             }
         }
     }
+}
+
+fn characters(text: &str) -> Result<Range<usize>, &'static str> {
+    let parse =
+        |(start, end): (&str, &str)| Some(start.trim().parse().ok()?..end.trim().parse().ok()?);
+    text.split_once('-')
+        .and_then(parse)
+        .ok_or("expected two offsets, such as 0-42")
 }
 
 fn load(args: &Args) -> rst_parser::Result<Parser> {
@@ -89,10 +129,21 @@ fn load(args: &Args) -> rst_parser::Result<Parser> {
 
 fn read_batch<'a>(
     inputs: &mut impl Iterator<Item = &'a Input>,
+    encoding: TextEncoding,
     report: &mut Report,
 ) -> (Vec<&'a Input>, Vec<String>) {
     let read = |input: &Input| {
-        rst_parser::read_text(input.open()?).with_context(|| input.label().display().to_string())
+        let bytes = input.read(rst_parser::MAX_TEXT_BYTES)?;
+        let text =
+            encoding
+                .to_unicode(bytes)
+                .and_then(|bytes| match rst_parser::read_text(&bytes[..]) {
+                    Err(error @ rst_parser::Error::Encoding { .. }) => Err(anyhow!(
+                        "{error}, or name its encoding, as in --encoding shift_jis"
+                    )),
+                    other => Ok(other?),
+                });
+        text.with_context(|| input.label().display().to_string())
     };
     let (mut batch, mut texts, mut bytes) = (Vec::new(), Vec::new(), 0);
     while bytes < BATCH_BYTES

@@ -120,7 +120,7 @@ pub fn run(args: Args, report: &mut Report) -> anyhow::Result<()> {
     let mut trainer = Trainer::new(args.recipe())
         .device(args.device.into())
         .on_download(&progress::downloading)
-        .on_progress(progress::training());
+        .on_progress(progress::training("Full"));
     if let Some(copies) = &copies {
         trainer = trainer.on_phase(&progress::phase).pretrain(Pretraining {
             copies,

@@ -28,6 +28,7 @@ use std::io::Read;
 use std::path::Path;
 
 pub use error::{Error, Problem};
+pub use pdf::is_pdf;
 pub use split::{MAX_SENTENCE_CHARS, sentence_ranges};
 
 /// The size of the largest file that is read.
@@ -89,7 +90,7 @@ impl Paper {
     pub fn from_bytes(name: impl AsRef<Path>, bytes: &[u8]) -> Result<Self, Error> {
         let paragraphs = if bytes.len() > MAX_FILE_BYTES {
             Err(Problem::FileTooLarge)
-        } else if pdf::has_header(bytes) {
+        } else if is_pdf(bytes) {
             pdf::paragraphs(bytes)
         } else {
             plain::decode(bytes).map(plain::paragraphs)

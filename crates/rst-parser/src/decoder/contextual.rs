@@ -177,7 +177,7 @@ impl Contextual {
     }
 
     fn drop(&self, input: &Tensor, pass: &mut Pass) -> Result<Tensor> {
-        Ok(self.backend.dropout(input, pass.dropout(self.dropout))?)
+        self.backend.dropout(input, pass.dropout(self.dropout))
     }
 
     /// A vector for each unit that has seen the whole document.
@@ -216,7 +216,7 @@ impl Contextual {
 
     fn scores(&self, head: &Head, table: &Tensor, mix: RowMix, pass: &mut Pass) -> Result<Tensor> {
         let hidden = self.backend.gelu(&self.backend.mix_rows(table, mix)?)?;
-        Ok(head.output.forward(&self.drop(&hidden, pass)?, pass)?)
+        head.output.forward(&self.drop(&hidden, pass)?, pass)
     }
 }
 

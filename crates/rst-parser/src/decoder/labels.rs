@@ -48,10 +48,10 @@ pub(super) enum LabelScores {
 impl LabelScores {
     pub(super) fn loss(&self, gold: &[Node]) -> Result<Tensor> {
         let loss = |scores: &Tensor, class: fn(Label) -> usize| -> Result<Tensor> {
-            Ok(cross_entropy(
+            cross_entropy(
                 scores,
                 &Choice::by_row(scores.dim(1)?, gold.iter().map(|node| class(node.label))),
-            )?)
+            )
         };
         match self {
             Self::Joint(scores) => loss(scores, |label| {
@@ -107,6 +107,7 @@ pub(super) fn label_in_chunks(
                 .map(|(&cut, classes)| Node {
                     cut,
                     label: Label::from_class(best(&classes)),
+                    probability: classes[best(&classes)],
                 }),
         );
     }

@@ -117,14 +117,16 @@ fn span_edges(cuts: &[(Cut, f32, Vec<f32>)]) -> impl Iterator<Item = Edge> {
     cuts.iter().map(|(cut, _, labels)| {
         let class = best(labels);
         // Parseval asks for the span and its label, wherever the gold tree cuts it.
-        let gain = cuts
+        let probability: f32 = cuts
             .iter()
-            .map(|(_, mass, labels)| mass * (labels[class] + SPAN_GAIN))
+            .map(|(_, mass, labels)| mass * labels[class])
             .sum();
+        let gain = probability + SPAN_GAIN * cuts.iter().map(|(_, mass, _)| mass).sum::<f32>();
         Edge {
             node: Node {
                 cut: *cut,
                 label: Label::from_class(class),
+                probability,
             },
             gain,
         }

@@ -16,7 +16,7 @@ use rst_tree::Unit;
 use serde::{Deserialize, Serialize};
 use tensor_core::{Params, Pass, RowMix, Tensor};
 
-use crate::text::Tokens;
+use crate::text::Input;
 pub(crate) use labels::Label;
 use tensor_core::Result;
 
@@ -88,6 +88,8 @@ impl Cut {
 pub(crate) struct Node {
     pub cut: Cut,
     pub label: Label,
+    /// How likely the decoder finds it.
+    pub probability: f32,
 }
 
 /// The units of a batch, document after document.
@@ -97,13 +99,17 @@ pub(crate) struct Units {
     tokens: Vec<Range<usize>>,
     /// What each unit starts: only itself (0), a sentence (1), or a paragraph too (2).
     levels: Vec<usize>,
+    /// The [fixed parts](crate::fixed::Constraints::depths) that hold the boundary before each unit.
+    depths: Vec<usize>,
     /// Each document's units; never empty.
     pub documents: Vec<Range<usize>>,
     token_count: usize,
 }
 
 impl Units {
-    pub(crate) fn push_document(&mut self, tokens: &Tokens, units: &[Unit]) {
+    pub(crate) fn push_document(&mut self, input: &Input, units: &[Unit]) {
+        let tokens = &input.tokens;
+        self.depths.extend(input.constraints.depths(units));
         self.documents
             .push(self.tokens.len()..self.tokens.len() + units.len());
         for unit in units {
@@ -117,6 +123,21 @@ impl Units {
             });
         }
         self.token_count += tokens.ids.len();
+    }
+
+    /// Rules out the cuts that would divide a fixed part. Those of one span lie together.
+    fn keep_fixed_parts(&self, cuts: &[Cut], mut scores: &mut [f32]) {
+        for cuts in cuts.chunk_by(|a, b| (a.start, a.end) == (b.start, b.end)) {
+            let least = cuts.iter().map(|cut| self.depths[cut.mid]).min();
+            for (cut, score) in cuts
+                .iter()
+                .zip(scores.split_off_mut(..cuts.len()).unwrap_or_default())
+            {
+                if Some(self.depths[cut.mid]) > least {
+                    *score = f32::NEG_INFINITY;
+                }
+            }
+        }
     }
 
     /// Appends a span as the published parsers see it: the mean of its first and last token.

@@ -51,6 +51,16 @@ impl State {
         })
     }
 
+    /// The action that a fixed part calls for, if one ends with the top span or starts with it.
+    fn forced(&self, depths: &[usize]) -> Option<Action> {
+        let cut = self.reducible().filter(|_| !self.queue.is_empty())?;
+        match depths[cut.mid].cmp(&depths[cut.end]) {
+            std::cmp::Ordering::Greater => Some(Action::Reduce),
+            std::cmp::Ordering::Less => Some(Action::Shift),
+            std::cmp::Ordering::Equal => None,
+        }
+    }
+
     fn is_finished(&self) -> bool {
         self.queue.is_empty() && self.stack.len() < 2
     }
@@ -151,7 +161,7 @@ impl ShiftReduce {
     fn scores(&self, network: &FeedForward, features: &Tensor, pass: &mut Pass) -> Result<Tensor> {
         let hidden = network.hidden.forward_gelu(features, pass)?;
         let hidden = self.backend.dropout(&hidden, pass.dropout(self.dropout))?;
-        Ok(network.output.forward(&hidden, pass)?)
+        network.output.forward(&hidden, pass)
     }
 
     /// Scores the labels in the state in which each of `cuts` is reduced. They do not steer the
@@ -209,12 +219,13 @@ impl Decoder for ShiftReduce {
             let scores = self
                 .scores(&self.action, &self.features(vectors, units, &views)?, pass)?
                 .to_vec2()?;
-            cuts.extend(
-                states
-                    .iter_mut()
-                    .zip(scores)
-                    .filter_map(|(state, scores)| state.apply(ACTIONS[best(&scores)])),
-            );
+            cuts.extend(states.iter_mut().zip(scores).filter_map(|(state, scores)| {
+                state.apply(
+                    state
+                        .forced(&units.depths)
+                        .unwrap_or(ACTIONS[best(&scores)]),
+                )
+            }));
             states.retain(|state| !state.is_finished());
         }
         label_in_chunks(&cuts, |cuts| self.label_scores(vectors, units, cuts, pass))

@@ -89,10 +89,12 @@ impl<S: CutScorer> Decoder for S {
     fn decode(&self, vectors: &Tensor, units: &Units) -> Result<Vec<Node>> {
         let context = self.context(vectors, units, &mut Pass::inference())?;
         let score_cuts = |cuts: &[Cut]| {
-            Ok(self
+            let mut scores = self
                 .cut_scores(&context, cuts, &mut Pass::inference())?
                 .flatten_all()?
-                .to_vec1()?)
+                .to_vec1()?;
+            units.keep_fixed_parts(cuts, &mut scores);
+            Ok(scores)
         };
         let score_labels = |cuts: &[Cut]| self.label_scores(&context, cuts, &mut Pass::inference());
         if S::IS_GREEDY {

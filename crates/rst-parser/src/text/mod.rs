@@ -3,6 +3,7 @@
 mod layout;
 mod normalize;
 mod read;
+mod script;
 mod tokens;
 
 use std::ops::Range;
@@ -10,8 +11,10 @@ use std::ops::Range;
 use rst_tree::Unit;
 use tensor_core::Tokenizer;
 
+use crate::fixed::Constraints;
 use crate::{Error, MAX_TOKENS, Result};
 pub use read::read_text;
+pub(crate) use script::{check_script, scripts};
 pub(crate) use tokens::Tokens;
 
 /// What is known of a text's units before the model reads it.
@@ -29,6 +32,7 @@ pub(crate) struct Input<'a> {
     pub pieces: Vec<Unit>,
     pub known: Known,
     pub tokens: Tokens,
+    pub constraints: Constraints,
 }
 
 impl<'a> Input<'a> {
@@ -59,6 +63,7 @@ impl<'a> Input<'a> {
             pieces,
             known,
             tokens,
+            constraints: Constraints::default(),
         })
     }
 }

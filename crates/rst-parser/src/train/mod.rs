@@ -14,6 +14,7 @@ use serde_json::json;
 use tensor_core::train::{self, Phase, Progress, RunFolder, Schedule};
 use tensor_core::{Backend, DeviceChoice, Params, Precision, Pretrained, Tensors, files};
 
+use crate::calibration::Calibration;
 use crate::evaluate::with_leaves;
 use crate::model::{self, Architecture};
 use crate::network::Network;
@@ -173,6 +174,11 @@ impl<'a> Trainer<'a> {
 
         let mut weights = recipe.encoder.tuning.for_storage(weights)?;
         weights.extend(task.calibrate(&weights)?);
+        let calibration = Calibration::fit(&task.parser(&weights)?.outcomes(&dev)?.1);
+        let architecture = Architecture {
+            calibration,
+            ..architecture
+        };
         let mut training = json!({
             "documents": train.len(),
             "dropout": recipe.dropout,
@@ -217,6 +223,8 @@ fn architecture(recipe: &Recipe, train: &[Document]) -> Result<Architecture> {
         leaves,
         relations,
         inventory: inventory.into_iter().collect(),
+        scripts: crate::text::scripts(train.iter().map(Document::text)),
+        calibration: Calibration::default(),
     })
 }
 

@@ -40,6 +40,7 @@ impl<'a> Example<'a> {
         Error::check_length("tokens", input.tokens.ids.len(), MAX_TRAINING_TOKENS)?;
         let relations = &network.architecture.relations;
         let node = |split: &rst_tree::Split| Node {
+            probability: 1.0,
             cut: Cut {
                 start: split.start,
                 mid: split.mid,
@@ -69,7 +70,7 @@ pub(super) struct ParsingTask<'a> {
 
 impl ParsingTask<'_> {
     /// A parser with these weights, built just as one from a model folder is.
-    fn parser(&self, weights: &Tensors) -> Result<Parser> {
+    pub(super) fn parser(&self, weights: &Tensors) -> Result<Parser> {
         let params = Params::stored(weights.clone(), self.params.backend().clone());
         Ok(Parser {
             network: Network::new(&self.network.architecture, self.pretrained, &params, 0.0)?,
@@ -114,6 +115,6 @@ impl Task for ParsingTask<'_> {
     }
 
     fn score(&self, weights: &Tensors) -> Result<f64> {
-        Ok(self.parser(weights)?.parseval(self.dev)?.full())
+        Ok(self.parser(weights)?.outcomes(self.dev)?.0.full())
     }
 }

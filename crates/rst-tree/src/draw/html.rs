@@ -133,7 +133,11 @@ impl Pane<'_> {
                     markup_safe(relation)
                 )?;
             }
-            write!(out, r#"<span class="numbers">{}</span> "#, span_label(node))?;
+            write!(
+                out,
+                r#"<span class="numbers">{}</span> "#,
+                span_label(node) + &super::confidence_label(node)
+            )?;
             if let Some(Some(difference)) = self.differences.get(index) {
                 self.write_mark(difference, out)?;
             }

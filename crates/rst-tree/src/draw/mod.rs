@@ -15,6 +15,13 @@ fn span_label(node: &Node) -> String {
     }
 }
 
+/// What follows that label, if the node has a confidence.
+fn confidence_label(node: &Node) -> String {
+    node.confidence
+        .map(|confidence| format!(" {confidence}"))
+        .unwrap_or_default()
+}
+
 /// Whether most of a text's letters are in a script that runs from right to left.
 fn is_right_to_left(text: &str) -> bool {
     let letters = text.chars().filter(|character| character.is_alphabetic());

@@ -164,7 +164,12 @@ impl Diagram {
                 markup_safe(text)
             )
         };
-        label("numbers", x, y + NUMBERS - 4.0, &span_label(node))?;
+        label(
+            "numbers",
+            x,
+            y + NUMBERS - 4.0,
+            &(span_label(node) + &super::confidence_label(node)),
+        )?;
         if let Some(((target, rise), relation)) = self.arc(index).zip(node.relation.as_ref()) {
             label(
                 "relation",

@@ -33,7 +33,7 @@ pub fn write(document: &Document, out: &mut fmt::Formatter) -> fmt::Result {
         if let Some(relation) = &node.relation {
             label += &format!("{relation} ");
         }
-        label += &format!("[{}]", span_label(node));
+        label += &format!("[{}]{}", span_label(node), super::confidence_label(node));
         if tree.is_leaf(index) {
             label += &format!(" {}", document.unit_line(node.start));
         }

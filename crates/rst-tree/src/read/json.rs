@@ -1,5 +1,6 @@
 //! tsumugi's own JSON: one object for each document.
 
+use std::collections::HashMap;
 use std::mem;
 
 use serde::Deserialize;
@@ -71,7 +72,7 @@ fn document(json: JsonDocument, offset: usize, findings: &mut Findings) -> Resul
     let place = |cause: Cause| cause.at(offset);
     let units = byte_units(&text, &units).map_err(place)?;
     let drafts = drafts(&nodes, units.len(), offset).map_err(place)?;
-    let (tree, positions) = draft::assemble(drafts, FOREST_RELATION, findings)?;
+    let (mut tree, positions) = draft::assemble(drafts, FOREST_RELATION, findings)?;
     for (index, (stated, position)) in nodes.iter().zip(&positions).enumerate() {
         let node = position.map(|position| &tree.nodes()[position]);
         if node.is_some_and(|node| (node.start, node.end) != (stated.start, stated.end)) {
@@ -80,6 +81,11 @@ fn document(json: JsonDocument, offset: usize, findings: &mut Findings) -> Resul
             return Err(Fault::syntax(offset, message));
         }
     }
+    let confidences: HashMap<_, _> = nodes
+        .iter()
+        .filter_map(|node| Some(((node.start, node.end), node.confidence?)))
+        .collect();
+    tree.set_confidences(|node| confidences.get(&(node.start, node.end)).copied());
     check_units(&text, &units, &tree).map_err(place)?;
     let mut annotations = annotations.into_owned();
     check_references(&annotations, nodes.len()).map_err(place)?;

@@ -48,6 +48,7 @@ impl Tree {
                 parent,
                 role,
                 relation,
+                confidence: None,
                 id: None,
             }
         };

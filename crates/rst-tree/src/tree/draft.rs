@@ -284,6 +284,7 @@ impl Assembly<'_> {
             } = &mut self.nodes[index];
             let (role, relation, id) = (*role, relation.take(), id.take());
             nodes.push(Node {
+                confidence: None,
                 start,
                 end,
                 parent,

@@ -37,6 +37,10 @@ pub struct Node {
     /// The relation, in lower case, of a satellite or of one of several nuclei.
     /// The root and a sole nucleus (`span` in treebank files) have none.
     pub relation: Option<String>,
+    /// For an inner node that a parser built: the probability that its span, and the nuclearity
+    /// and relation between its children, are all right.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub confidence: Option<crate::Confidence>,
     /// The id that the node had in an rs3 or rs4 file.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub id: Option<String>,
@@ -65,6 +69,15 @@ impl Tree {
             nodes,
             subtree_ends,
         }
+    }
+
+    pub(crate) fn set_confidences(
+        &mut self,
+        confidence: impl Fn(&Node) -> Option<crate::Confidence>,
+    ) {
+        self.nodes
+            .iter_mut()
+            .for_each(|node| node.confidence = confidence(node));
     }
 
     /// All nodes in pre-order. The root is the first.

@@ -51,6 +51,7 @@ impl Tree {
                 parent,
                 role,
                 relation,
+                confidence: self.nodes[old].confidence,
                 id: None,
             });
         }

@@ -23,11 +23,15 @@ pub(super) fn spellings(
         if id <= END {
             return Ok(vec![id]);
         }
-        let ids: Vec<u32> = tokenizer
+        let mut ids: Vec<u32> = tokenizer
             .encode(piece)?
             .iter()
             .map(|token| token.id)
             .collect();
+        // The tokenizer takes the piece for a whole word, and may put a bare space first.
+        if ids.len() > 1 && tokenizer.decode(&ids[..1])?.trim().is_empty() {
+            ids.remove(0);
+        }
         let is_spelt = ids
             .iter()
             .all(|&id| Some(id) != tokenizer.unknown() && (id as usize) < config.vocabulary);

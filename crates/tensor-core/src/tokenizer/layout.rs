@@ -49,7 +49,16 @@ impl Tokenizer {
         let settings = Settings::read(settings_path)?;
         let pieces = |model| Engine::SentencePiece(Box::new(model));
         let engine = match *layout {
-            WORD_PIECE => word_piece(path, &settings).map_err(Error::damaged(path))?,
+            WORD_PIECE => match (
+                word_piece(path, &settings).map_err(Error::damaged(path))?,
+                settings.mecab_dictionary(),
+            ) {
+                (Engine::Library(inner), Some(name)) => Engine::Japanese(
+                    inner,
+                    Box::new(super::japanese::dictionary(name, settings_path)?),
+                ),
+                (engine, _) => engine,
+            },
             BYTE_PAIRS => byte_pairs(path, &file(1), &settings)?,
             MARIAN => pieces(SentencePiece::read_marian(path, &file(1), &file(2))?),
             T5_PIECES => pieces(SentencePiece::read(path, None)?),

@@ -1,9 +1,9 @@
 //! A vocabulary learnt from data that a pretrained one cannot spell.
 
+use tokenizers::Trainer;
 use tokenizers::decoders::fuse::Fuse;
 use tokenizers::models::bpe::{BPE, BpeTrainer};
 use tokenizers::models::unigram::Unigram;
-use tokenizers::Trainer;
 
 use super::{Engine, Tokenizer};
 use crate::{Error, Result};

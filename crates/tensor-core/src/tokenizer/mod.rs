@@ -1,5 +1,6 @@
 //! Text to token ids, with each token's place in the text.
 
+mod japanese;
 mod layout;
 pub(crate) mod learnt;
 mod sentencepiece;
@@ -9,7 +10,6 @@ use std::ops::Range;
 
 use crate::{Error, Result};
 use sentencepiece::SentencePiece;
-pub(crate) use settings::refuse_japanese;
 
 /// The special tokens of vocabularies that do not mark them.
 const SPECIAL_NAMES: [&str; 10] = [
@@ -36,13 +36,15 @@ pub struct Tokenizer {
 
 enum Engine {
     Library(Box<tokenizers::Tokenizer>),
+    /// The library has only the vocabulary of this one.
+    Japanese(Box<tokenizers::Tokenizer>, Box<metrics::mecab::Segmenter>),
     SentencePiece(Box<SentencePiece>),
 }
 
 impl Engine {
     fn named(&self, name: &str) -> Option<u32> {
         match self {
-            Self::Library(inner) => inner.token_to_id(name),
+            Self::Library(inner) | Self::Japanese(inner, _) => inner.token_to_id(name),
             Self::SentencePiece(model) => model.named(name),
         }
     }
@@ -65,6 +67,9 @@ impl Tokenizer {
     pub fn encode(&self, text: &str) -> Result<Vec<Token>> {
         let encoding = match &self.engine {
             Engine::Library(inner) => inner.encode(text, false).map_err(Error::Tokenize)?,
+            Engine::Japanese(inner, words) => {
+                japanese::encode(text, words, inner.get_model()).map_err(Error::Tokenize)?
+            }
             Engine::SentencePiece(model) => return model.encode(text),
         };
         let token = |(&id, &(start, end)): (&u32, &(usize, usize))| {
@@ -86,7 +91,7 @@ impl Tokenizer {
     /// The ids of a text that a model is to write. Only Marian spells these differently.
     pub fn encode_target(&self, text: &str) -> Result<Vec<u32>> {
         let tokens = match &self.engine {
-            Engine::Library(_) => self.encode(text)?,
+            Engine::Library(_) | Engine::Japanese(..) => self.encode(text)?,
             Engine::SentencePiece(model) => model.encode_target(text)?,
         };
         Ok(tokens.iter().map(|token| token.id).collect())
@@ -95,9 +100,15 @@ impl Tokenizer {
     /// The text that a model wrote, without its special tokens.
     pub fn decode(&self, ids: &[u32]) -> Result<String> {
         match &self.engine {
-            Engine::Library(inner) => inner.decode(ids, true).map_err(Error::Tokenize),
+            Engine::Library(inner) | Engine::Japanese(inner, _) => {
+                inner.decode(ids, true).map_err(Error::Tokenize)
+            }
             Engine::SentencePiece(model) => Ok(model.decode(ids)),
         }
+    }
+
+    pub(crate) fn splits_with_mecab(&self) -> bool {
+        matches!(self.engine, Engine::Japanese(..))
     }
 
     /// The token for what the vocabulary cannot spell, if there is one.

@@ -8,8 +8,9 @@ use serde::Deserialize;
 use crate::{Error, Result, files};
 
 /// The classes of `transformers` that are implemented, without `Tokenizer` or `TokenizerFast`.
-const CLASSES: [&str; 7] = [
+const CLASSES: [&str; 8] = [
     "Bert",
+    "BertJapanese",
     "Roberta",
     "Deberta",
     "DebertaV2",
@@ -27,6 +28,8 @@ pub(super) struct Settings {
     pub add_prefix_space: Option<bool>,
     tokenizer_class: Option<String>,
     word_tokenizer_type: Option<String>,
+    subword_tokenizer_type: Option<String>,
+    mecab_kwargs: Option<HashMap<String, serde_json::Value>>,
     do_basic_tokenize: Option<bool>,
     split_by_punct: bool,
     separate_vocabs: bool,
@@ -51,8 +54,14 @@ impl Settings {
             .tokenizer_class
             .as_deref()
             .unwrap_or("BertTokenizer");
-        refuse_japanese(path, class)?;
-        if let Some(splitter) = &settings.word_tokenizer_type {
+        let is_mecab = settings.mecab_dictionary().is_some();
+        if !is_mecab
+            && (settings.word_tokenizer_type.is_some() || class.starts_with("BertJapanese"))
+        {
+            let splitter = settings
+                .word_tokenizer_type
+                .as_deref()
+                .unwrap_or("its basic rules");
             return Err(unsupported(
                 path,
                 &format!("words split by {splitter} first"),
@@ -66,6 +75,25 @@ impl Settings {
                 settings.do_basic_tokenize == Some(false),
                 "do_basic_tokenize off",
             ),
+            (
+                is_mecab && settings.do_lower_case == Some(true),
+                "MeCab and do_lower_case",
+            ),
+            (
+                settings
+                    .subword_tokenizer_type
+                    .as_ref()
+                    .is_some_and(|kind| kind != "wordpiece"),
+                "MeCab and no WordPiece",
+            ),
+            (
+                settings
+                    .mecab_kwargs
+                    .iter()
+                    .flatten()
+                    .any(|(option, _)| option != "mecab_dic"),
+                "options for MeCab",
+            ),
             (settings.split_by_punct, "split_by_punct"),
             (settings.separate_vocabs, "separate_vocabs"),
             (
@@ -78,17 +106,16 @@ impl Settings {
             None => Ok(settings),
         }
     }
-}
 
-/// Refuses the `tokenizer_class` of models whose vocab.txt looks like any other BERT's.
-pub(crate) fn refuse_japanese(path: &Path, class: &str) -> Result<()> {
-    if class.starts_with("BertJapanese") {
-        return Err(unsupported(
-            path,
-            &format!("{class}, which splits words with MeCab first,"),
-        ));
+    /// The name of the dictionary, if words are split by MeCab.
+    pub(super) fn mecab_dictionary(&self) -> Option<&str> {
+        let named = self
+            .mecab_kwargs
+            .as_ref()
+            .and_then(|options| options.get("mecab_dic")?.as_str());
+        (self.word_tokenizer_type.as_deref() == Some("mecab"))
+            .then_some(named.unwrap_or("unidic_lite"))
     }
-    Ok(())
 }
 
 pub(super) fn unsupported(path: &Path, feature: &str) -> Error {

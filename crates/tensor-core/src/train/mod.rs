@@ -1,5 +1,6 @@
 //! The training loop that every model uses.
 
+mod batches;
 mod checkpoint;
 mod folder;
 mod optimizer;
@@ -13,6 +14,7 @@ use rand::seq::SliceRandom;
 
 use crate::params::named_rng;
 use crate::{Error, Params, Pass, Tensors};
+pub use batches::Batches;
 pub use checkpoint::Checkpoint;
 pub use folder::{Phase, RunFolder};
 pub use optimizer::Optimizer;

@@ -28,7 +28,8 @@ const MAX_PREAMBLE_BYTES: usize = 1024;
 /// A scan has fewer characters on a page: those of a library's stamp or cover sheet.
 const MIN_CHARS_PER_PAGE: usize = 200;
 
-pub fn has_header(bytes: &[u8]) -> bool {
+/// Whether these are the bytes of a PDF, by its header.
+pub fn is_pdf(bytes: &[u8]) -> bool {
     let start = &bytes[..bytes.len().min(MAX_PREAMBLE_BYTES)];
     // Text that only mentions the header has no objects.
     memmem::find(start, b"%PDF-")

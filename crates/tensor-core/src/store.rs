@@ -6,19 +6,18 @@ use std::path::Path;
 
 use tempfile::NamedTempFile;
 
-use crate::Result;
+use crate::{Error, Result};
 
 /// Writes `content` to `path`, in place of what is there. Missing folders are created.
 pub fn replace(path: &Path, content: &str) -> Result<()> {
     let written = draft(path, content).and_then(|draft| Ok(draft.persist(path)?));
-    written.map_err(tensor_core::Error::io("write", path))?;
-    Ok(())
+    written.map(drop).map_err(Error::io("write", path))
 }
 
 /// Writes `content` to `path` unless a file is there already.
-pub(crate) fn create(path: &Path, content: &str) -> Result<()> {
+pub fn create(path: &Path, content: &str) -> Result<()> {
     match draft(path, content).and_then(|draft| Ok(draft.persist_noclobber(path)?)) {
-        Err(error) if !path.is_file() => Err(tensor_core::Error::io("write", path)(error).into()),
+        Err(error) if !path.is_file() => Err(Error::io("write", path)(error)),
         _ => Ok(()),
     }
 }

@@ -1,0 +1,156 @@
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, anyhow};
+use khcoder_log::Language;
+use ner_bootstrap::paper::{MAX_FILE_BYTES, Paper, Problem, is_pdf};
+use ner_bootstrap::{Extraction, Extractor, LoadOptions, Tagger};
+
+use crate::compute::{Device, Precision};
+use crate::encoding::TextEncoding;
+use crate::inputs::{Input, expand};
+use crate::language::Lang;
+use crate::output::Output;
+use crate::progress;
+use crate::report::Report;
+use crate::shard::Shard;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// PDF or plain text: files, folders of .pdf and .txt files, or - for standard input
+    #[arg(required = true, value_name = "PAPER")]
+    inputs: Vec<PathBuf>,
+    /// What to write
+    #[arg(long, value_enum, ignore_case = true, default_value = "report")]
+    to: Format,
+    /// The language of the report and of the table's headings
+    #[arg(long, value_enum, ignore_case = true, default_value = "ja")]
+    lang: Lang,
+    /// Write one file for each paper into this folder, or one analyses.csv for all
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+    /// Keep what is found here, so that a killed run resumes [default: .spans in the --out folder]
+    #[arg(long, value_name = "DIR")]
+    cache: Option<PathBuf>,
+    /// A folder that `tsumugi train-extractor` wrote [default: the built-in model]
+    #[arg(long, value_name = "DIR")]
+    model: Option<PathBuf>,
+    #[command(flatten)]
+    encoding: TextEncoding,
+    /// Do only every Nth paper, starting with the Ith
+    #[arg(long, value_name = "I/N", default_value = "1/1")]
+    shard: Shard,
+    /// The precision of the encoder on a CPU
+    #[arg(long, value_enum, default_value_t, ignore_case = true)]
+    precision: Precision,
+    /// Where to run
+    #[arg(long, value_enum, default_value_t, ignore_case = true)]
+    device: Device,
+}
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+enum Format {
+    /// Each analysis, the sentences that state its settings, and what is left unstated
+    Report,
+    /// A canonical log for each analysis
+    Log,
+    /// A line of JSON for each paper
+    Json,
+    /// One table for Excel, with a row for each analysis
+    Csv,
+}
+
+pub fn run(args: Args, report: &mut Report) -> anyhow::Result<()> {
+    let inputs = expand(&args.inputs, &["pdf", "txt"], report);
+    let (mut output, language) = (
+        Output::new(args.out.clone(), &inputs)?,
+        Language::from(args.lang),
+    );
+    let mut rows = String::new();
+    // Loaded once there is a paper, so that a mistyped name costs no download.
+    let mut loaded = None;
+    for input in args.shard.of(&inputs) {
+        let Some(paper) = report.check(read(input, &args)) else {
+            continue;
+        };
+        let extractor = match &loaded {
+            Some(extractor) => extractor,
+            None => loaded.insert(load(&args)?),
+        };
+        let (found, name) = (extractor.extract(&paper)?, input.label().to_string_lossy());
+        let (extension, content) = match args.to {
+            Format::Report => ("report", found.to_report(&name, language)),
+            Format::Log => (
+                "log",
+                found
+                    .analyses
+                    .iter()
+                    .map(|analysis| format!("{}\n", analysis.log))
+                    .collect(),
+            ),
+            Format::Json => ("json", found.to_json(&name)),
+            Format::Csv => {
+                rows += &found.to_csv(&name, language);
+                continue;
+            }
+        };
+        output.write(input.label(), &input.name, extension, &content, report)?;
+    }
+    if !rows.is_empty() {
+        let name = format!("analyses{}", args.shard.suffix());
+        output.write(
+            Path::new("the table"),
+            name.as_ref(),
+            "csv",
+            &(Extraction::csv_header(language) + &rows),
+            report,
+        )?;
+    }
+    Ok(())
+}
+
+fn read(input: &Input, args: &Args) -> anyhow::Result<Paper> {
+    let mut bytes = input.read(MAX_FILE_BYTES)?;
+    if !is_pdf(&bytes) {
+        bytes = args
+            .encoding
+            .to_unicode(bytes)
+            .with_context(|| input.label().display().to_string())?;
+    }
+    Paper::from_bytes(input.label(), &bytes).map_err(|error| {
+        let (language, is_encoding) = (
+            Language::from(args.lang),
+            matches!(error.problem, Problem::NotUtf8 { .. }),
+        );
+        let hint = language.pick(
+            "または、--encoding shift_jis のように指定してください。",
+            " Or name its encoding, as in --encoding shift_jis.",
+        );
+        anyhow!(
+            "{}{}",
+            error.localized(language),
+            if is_encoding { hint } else { "" }
+        )
+    })
+}
+
+fn load(args: &Args) -> ner_bootstrap::Result<Extractor> {
+    let options = LoadOptions {
+        precision: args.precision.into(),
+        device: args.device.into(),
+        on_download: &progress::downloading,
+    };
+    let extractor = match &args.model {
+        Some(folder) => Extractor::new(Tagger::load(folder, &options)?),
+        None => Extractor::built_in(&options),
+    }?;
+    Ok(
+        match args
+            .cache
+            .clone()
+            .or(args.out.as_ref().map(|out| out.join(".spans")))
+        {
+            Some(folder) => extractor.cache(folder),
+            None => extractor,
+        },
+    )
+}

@@ -1,0 +1,41 @@
+use d2t_generate::learned::{Direction, Pair, Recipe, Trainer};
+use ner_bootstrap::Source;
+
+use crate::passages::Training;
+use crate::progress;
+use crate::report::inform;
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    training: Training,
+    /// A T5 or mT5 model: a hub name or a folder [default: sonoisa/t5-base-japanese]
+    #[arg(long, value_name = "NAME")]
+    base: Option<String>,
+}
+
+pub fn run(Args { training, base }: Args) -> anyhow::Result<()> {
+    let [train, dev] = training.read()?.map(|passages| Pair::all(&passages));
+    inform(format_args!(
+        "{} training and {} development passages have exactly one log",
+        train.len(),
+        dev.len()
+    ));
+    let usual = Recipe::new(Direction::LogToText);
+    let recipe = Recipe {
+        pretrained: base.as_deref().map_or(usual.pretrained, Source::parse),
+        layers: training.layers,
+        tuning: training.tuning().unwrap_or(usual.tuning),
+        schedule: training.schedule(usual.schedule),
+        ..usual
+    };
+    let trainer = Trainer {
+        device: training.device.into(),
+        on_download: &progress::downloading,
+        on_progress: Box::new(progress::training("BLEU")),
+        ..Trainer::new(recipe)
+    };
+    trainer.train(&train, &dev, &training.out)?;
+    inform(format_args!("wrote {}", training.out.display()));
+    Ok(())
+}

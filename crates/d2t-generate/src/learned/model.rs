@@ -1,0 +1,149 @@
+//! A fine-tuned T5, and decoding with it.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use khcoder_log::{Log, Method};
+use serde::{Deserialize, Serialize};
+use tensor_core::{
+    Decoding, Generated, LoadOptions, Params, Pretrained, Request, Seq2Seq, Seq2SeqSettings,
+    StoredModel, Tokenizer,
+};
+
+use super::{Direction, Result, one_line};
+
+pub(super) const TASK: &str = "generator";
+/// Far above a methods paragraph.
+const MAX_TOKENS: usize = 320;
+
+/// All that is needed to build a model, except weights.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(super) struct Architecture {
+    pub direction: Direction,
+    pub settings: Seq2SeqSettings,
+}
+
+/// A model for one [`Direction`]. It is `Send` and `Sync`.
+pub struct Model {
+    pub(super) direction: Direction,
+    pub(super) network: Seq2Seq,
+    tokenizer: Arc<Tokenizer>,
+}
+
+impl Model {
+    /// The model that a [`Trainer`](super::Trainer) wrote into `folder`.
+    pub fn load(folder: impl AsRef<Path>, options: &LoadOptions) -> Result<Self> {
+        Ok(StoredModel::read(folder.as_ref(), TASK)?.build(options, Self::new)?)
+    }
+
+    pub(super) fn new(
+        Architecture {
+            direction,
+            settings,
+        }: &Architecture,
+        pretrained: &Pretrained,
+        params: &Params,
+    ) -> tensor_core::Result<Self> {
+        let tokenizer = match &settings.pieces {
+            Some(pieces) => Arc::new(Tokenizer::from_pieces(pieces)?),
+            None => Arc::clone(pretrained.tokenizer()),
+        };
+        Ok(Self {
+            direction: *direction,
+            network: Seq2Seq::load(pretrained, settings.clone(), params)?,
+            tokenizer,
+        })
+    }
+
+    /// What it reads and writes.
+    pub fn direction(&self) -> Direction {
+        self.direction
+    }
+
+    /// The greedy output for each source, unchecked, as in the paper.
+    pub fn generate(&self, sources: &[&str]) -> Result<Vec<String>> {
+        let outputs = self.with_requests(sources, |requests| {
+            self.network.generate(requests, Decoding::Greedy)
+        })?;
+        self.decode(&outputs.concat())
+    }
+
+    /// The likeliest valid log for each text: a token that no canonical log goes on with is never chosen.
+    pub fn logs(&self, texts: &[&str]) -> Result<Vec<Log>> {
+        self.expect(Direction::TextToLog)?;
+        let allows = |ids: &[u32], next: Option<u32>| {
+            let decode = |ids: &[u32]| self.tokenizer.decode(ids).unwrap_or_default();
+            let so_far = decode(ids);
+            let Some(next) = next else {
+                return Log::completing(&so_far).is_some_and(|log| log.to_string() == so_far);
+            };
+            // SentencePiece may start with a token that spells nothing.
+            let longer = decode(&[ids, &[next]].concat());
+            (longer.len() > so_far.len() || ids.is_empty()) && Log::completing(&longer).is_some()
+        };
+        let outputs = self.with_requests(texts, |requests| {
+            self.network.generate_under(requests, &allows)
+        })?;
+        // Every prefix can be completed, even one that the limit on length cut short.
+        Ok(self
+            .decode(&outputs)?
+            .iter()
+            .map(|text| Log::completing(text).unwrap_or(Log::new(Method::Network)))
+            .collect())
+    }
+
+    /// The finished texts for one log: the greedy one, then seeded samples.
+    pub(super) fn candidates(&self, log: &Log, samples: usize) -> Result<Vec<String>> {
+        self.expect(Direction::LogToText)?;
+        let mut outputs = Vec::new();
+        for decoding in [Decoding::Greedy, Decoding::TopP { p: 0.8, samples }] {
+            outputs.extend(
+                self.with_requests(&[&log.to_string()], |requests| {
+                    self.network.generate(requests, decoding)
+                })?
+                .concat(),
+            );
+        }
+        outputs.retain(|output| output.finished);
+        self.decode(&outputs)
+    }
+
+    pub(super) fn ids(&self, text: &str) -> Result<Vec<u32>> {
+        Ok(self.tokenizer.encode_target(&one_line(text))?)
+    }
+
+    fn with_requests<T>(
+        &self,
+        sources: &[&str],
+        run: impl FnOnce(&[Request]) -> tensor_core::Result<T>,
+    ) -> Result<T> {
+        let ids = sources
+            .iter()
+            .map(|source| self.ids(source))
+            .collect::<Result<Vec<_>>>()?;
+        Ok(run(&ids
+            .iter()
+            .map(|ids| Request {
+                ids,
+                max_tokens: MAX_TOKENS,
+                seed: 1,
+            })
+            .collect::<Vec<_>>())?)
+    }
+
+    fn decode(&self, outputs: &[Generated]) -> Result<Vec<String>> {
+        outputs
+            .iter()
+            .map(|output| Ok(self.tokenizer.decode(&output.ids)?))
+            .collect()
+    }
+
+    fn expect(&self, direction: Direction) -> Result<()> {
+        let problem = match direction {
+            _ if direction == self.direction => return Ok(()),
+            Direction::LogToText => "the model was trained to write logs, not text",
+            Direction::TextToLog => "the model was trained to write text, not logs",
+        };
+        Err(tensor_core::Error::Unsupported(problem.into()).into())
+    }
+}

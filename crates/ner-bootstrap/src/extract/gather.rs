@@ -1,0 +1,290 @@
+//! From the settings of a paper, each with its owner, to one log for each analysis.
+
+use std::collections::BTreeMap;
+use std::sync::LazyLock;
+
+use khcoder_log::{Key, Log, Method, Place, Value};
+use regex::Regex;
+
+use super::attribute::{Outline, Owner, names_kh_coder};
+use super::tagging::Line;
+use super::value::{key_in, read};
+use super::{Analysis, Evidence, Extraction};
+use crate::paper::Kind;
+use crate::pattern;
+
+/// Chosen on the development passages.
+const LEAST_CONFIDENCE: f32 = 0.6;
+/// A span that is less sure than this gives way to one that contradicts it, and starts no second analysis.
+const SURE: f32 = 0.9;
+/// A setting is matched with so many of the latest analyses, which keeps the time linear.
+const RECENT_ANALYSES: usize = 64;
+
+static IS_PLAN: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"(?i)^今後は|予定である|future (?:work|stud|research)|\bplan to\b"));
+static AS_ABOVE: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(
+        r"(?i)同(?:じ|一の?|様の)?(?:設定|条件|基準|語|抽出語|品詞)|踏襲|引き継|(?:設定|条件|選択)[はも].{0,16}同[じ様一]|同上|same (?:\w+ )?(?:settings|conditions|criteria|parameters|options|words|selection|filter|threshold)|as above",
+    )
+});
+
+pub(super) fn gather(lines: &[Line]) -> Extraction {
+    let (outline, mut names) = (Outline::new(lines), Vec::new());
+    let (mut by_mention, mut shared, mut unattributed) =
+        (BTreeMap::<_, Vec<_>>::new(), Vec::new(), Vec::new());
+    for (
+        index,
+        Line {
+            sentence,
+            text,
+            found,
+        },
+    ) in lines.iter().enumerate()
+    {
+        for found in found
+            .iter()
+            .filter(|_| !IS_PLAN.is_match(text))
+            .filter(|it| it.confidence >= LEAST_CONFIDENCE)
+        {
+            let Some((key, mut value)) = read(text, &found.span) else {
+                continue;
+            };
+            if let Value::Name(name) = &mut value {
+                *name = usual_name(&mut names, name);
+            }
+            let evidence = Evidence {
+                key,
+                value,
+                page: sentence.page,
+                sentence: sentence.text.clone(),
+                confidence: found.confidence,
+            };
+            match outline.owner(index, &found.span.bytes, key) {
+                Owner::Named(mention) => by_mention
+                    .entry(mention)
+                    .or_default()
+                    .push((None, evidence)),
+                Owner::Single(mention, method) => by_mention
+                    .entry(mention)
+                    .or_default()
+                    .push((Some(method), evidence)),
+                Owner::Onward(mention) => {
+                    let rest = outline.mentions[mention + 1..]
+                        .iter()
+                        .take_while(|(line, _)| *line == outline.mentions[mention].0);
+                    shared.extend(
+                        rest.map(|(_, later)| (&later.methods[..], evidence.clone(), false)),
+                    );
+                    by_mention
+                        .entry(mention)
+                        .or_default()
+                        .push((None, evidence));
+                }
+                Owner::EachOf(mention) => {
+                    shared.push((&outline.mentions[mention].1.methods[..], evidence, true))
+                }
+                Owner::All => shared.push((Method::ALL, evidence, true)),
+                Owner::Unknown => unattributed.push(evidence),
+            }
+        }
+    }
+
+    let (mut analyses, uses_kh_coder) = (Vec::new(), names_kh_coder(lines));
+    let mut latest: Option<usize> = None;
+    for (index, (line, mention)) in outline.mentions.iter().enumerate() {
+        let own_lines = *line
+            ..outline
+                .mentions
+                .get(index + 1)
+                .map_or(lines.len(), |(next, _)| *next)
+                .clamp(line + 1, line + 2);
+        let (stated, line) = (by_mention.remove(&index).unwrap_or_default(), &lines[*line]);
+        let inherited = latest.filter(|_| {
+            !mention.is_loose
+                && lines[own_lines]
+                    .iter()
+                    .take(1 + usize::from(line.sentence.kind == Kind::Heading))
+                    .any(|it| AS_ABOVE.is_match(&it.text))
+        });
+        let is_reported =
+            !mention.is_loose && (mention.was_run || line.sentence.kind == Kind::Caption);
+        for &method in &mention.methods {
+            let is_shared = |(methods, evidence, _): &(&[Method], Evidence, bool)| {
+                methods.contains(&method) && key_in(evidence.key, method).is_some()
+            };
+            let own: Vec<_> = stated
+                .iter()
+                .filter(|(only, _)| only.is_none_or(|only| only == method))
+                .filter_map(|(_, evidence)| evidence.in_method(method))
+                .collect();
+            if own.is_empty()
+                && inherited.is_none()
+                && !(uses_kh_coder && is_reported)
+                && !shared.iter().any(is_shared)
+            {
+                continue;
+            }
+            for analysis in divide(method, without_doubts(own)) {
+                let place = place(&mut analyses, analysis, mention.is_another);
+                if let Some(earlier) = inherited.filter(|&earlier| earlier != place) {
+                    let Analysis { log, evidence } = analyses[earlier].clone();
+                    let carried = evidence.iter().filter(|it| {
+                        log.method() == method || it.key.spec().place == Place::WordSelection
+                    });
+                    carried.for_each(|evidence| _ = analyses[place].add(evidence));
+                }
+                latest = Some(place);
+            }
+        }
+    }
+    for (methods, evidence, is_only_copy) in shared {
+        let owners = analyses
+            .iter_mut()
+            .filter(|analysis| methods.contains(&analysis.log.method()));
+        if owners
+            .map(|analysis| analysis.add(&evidence))
+            .filter(|&added| added)
+            .count()
+            == 0
+            && is_only_copy
+        {
+            unattributed.push(evidence);
+        }
+    }
+    if !uses_kh_coder && analyses.is_empty() {
+        unattributed.clear();
+    }
+    for analysis in &mut analyses {
+        analysis.evidence.sort_by_key(|evidence| evidence.key);
+    }
+    Extraction {
+        analyses,
+        unattributed,
+    }
+}
+
+/// The first spelling of a variable, so that "age group" and "Age groups" are one.
+fn usual_name(names: &mut Vec<String>, name: &str) -> String {
+    let stem = |name: &str| name.to_lowercase().trim_end_matches(['s', '別']).to_owned();
+    let known = names
+        .iter()
+        .rev()
+        .take(RECENT_ANALYSES)
+        .find(|known| stem(known) == stem(name));
+    known
+        .cloned()
+        .unwrap_or_else(|| names.push_mut(name.into()).clone())
+}
+
+fn without_doubts(mut stated: Vec<Evidence>) -> Vec<Evidence> {
+    let mut surest = BTreeMap::<Key, (f32, Value)>::new();
+    for Evidence {
+        key,
+        value,
+        confidence,
+        ..
+    } in stated.iter().filter(|it| it.value != Value::On)
+    {
+        if surest.get(key).is_none_or(|(best, _)| best < confidence) {
+            surest.insert(*key, (*confidence, value.clone()));
+        }
+    }
+    stated.retain(|it| {
+        it.confidence >= SURE || it.value == Value::On || surest[&it.key].1 == it.value
+    });
+    stated
+}
+
+/// One analysis, or several where the settings contradict each other, as in "5 for men and 3 for
+/// women". What comes before the first such setting is then common to them.
+fn divide(method: Method, stated: Vec<Evidence>) -> Vec<Analysis> {
+    let empty = Analysis {
+        log: Log::new(method),
+        evidence: Vec::new(),
+    };
+    let mut analyses = vec![empty.clone()];
+    let mut counts = BTreeMap::<Key, usize>::new();
+    stated
+        .iter()
+        .for_each(|it| *counts.entry(it.key).or_default() += 1);
+    for evidence in &stated {
+        let last = analyses.len() - 1;
+        if analyses[last].add(evidence)
+            || analyses[last.saturating_sub(RECENT_ANALYSES)..last]
+                .iter()
+                .any(|it| it.log.has(evidence.key, evidence.value.clone()))
+        {
+            continue;
+        }
+        let opening = stated.iter().take_while(|it| counts[&it.key] == 1);
+        let mut next = empty.clone();
+        opening.for_each(|it| _ = next.add(it));
+        if !next.add(evidence) {
+            next = empty.clone();
+            next.add(evidence);
+        }
+        analyses.push(next);
+    }
+    analyses
+}
+
+/// Merges `new` into the known analysis that agrees with it most, or appends it. Returns its index.
+fn place(analyses: &mut Vec<Analysis>, new: Analysis, is_another: bool) -> usize {
+    let agreement = |known: &Analysis| {
+        let (mut log, settings) = (known.log.clone(), new.log.settings());
+        let fits = log.method() == new.log.method()
+            && settings
+                .iter()
+                .all(|(&key, value)| log.set(key, value.clone()).is_ok());
+        let same = settings
+            .keys()
+            .filter(|&&key| known.log.get(key).is_some())
+            .count();
+        (fits && (!is_another || known.evidence.is_empty())).then_some(same)
+    };
+    let recent = analyses
+        .iter()
+        .enumerate()
+        .skip(analyses.len().saturating_sub(RECENT_ANALYSES));
+    match recent
+        .filter_map(|(index, known)| Some((agreement(known)?, index)))
+        .max()
+    {
+        Some((_, index)) => {
+            new.evidence
+                .iter()
+                .for_each(|evidence| _ = analyses[index].add(evidence));
+            index
+        }
+        None => {
+            analyses.push(new);
+            analyses.len() - 1
+        }
+    }
+}
+
+impl Evidence {
+    fn in_method(&self, method: Method) -> Option<Self> {
+        Some(Self {
+            key: key_in(self.key, method)?,
+            ..self.clone()
+        })
+    }
+}
+
+impl Analysis {
+    /// Adds a setting, unless the method lacks it or the log contradicts it.
+    fn add(&mut self, evidence: &Evidence) -> bool {
+        let Some(evidence) = evidence.in_method(self.log.method()) else {
+            return false;
+        };
+        let fits = self.log.set(evidence.key, evidence.value.clone()).is_ok();
+        if fits && self.evidence.last() != Some(&evidence) {
+            self.evidence.push(evidence);
+        }
+        fits
+    }
+}
+
+#[cfg(test)]
+mod tests;
