@@ -49,7 +49,7 @@ struct Args {
     /// [default: 5, or 50 with --paper]
     #[arg(long, value_name = "N")]
     epochs: Option<usize>,
-    /// The peak learning rate [default: 2e-3, or 3e-4 with --paper]
+    /// The peak learning rate [default: 1.5e-2 of each tensor's size, or an absolute 3e-4 with --paper]
     #[arg(long, value_name = "RATE")]
     rate: Option<f32>,
     /// A compiled MeCab dictionary for BLEU and METEOR [default: none, and characters are compared]
@@ -62,7 +62,9 @@ impl Args {
         let mut recipe = Recipe::new(direction);
         if !self.setup.paper {
             (recipe.pretrained, recipe.layers) = (Source::parse("google-t5/t5-small"), Some(1));
-            (recipe.schedule.epochs, recipe.schedule.pretrained_rate) = (5, 2e-3);
+            (recipe.schedule.epochs, recipe.schedule.pretrained_rate) = (5, 1.5e-2);
+            recipe.swaps_numbers = true;
+            (recipe.schedule.relative, recipe.schedule.warm_up) = (true, 0.05);
         }
         recipe.pretrained = self
             .base

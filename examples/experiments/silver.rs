@@ -48,6 +48,8 @@ pub struct Gold {
     pub pairs: Vec<Passage>,
     /// Passages with none.
     pub negatives: Vec<Passage>,
+    /// The passages that are left over. Without their labels they join the papers.
+    spare: Vec<Passage>,
     /// Pairs that were written apart from the others, if there are any.
     pub test: Option<Vec<Passage>>,
 }
@@ -94,16 +96,27 @@ impl Setup {
             .test
             .clone()
             .or(self.data.is_none().then(|| own("test")));
+        let mut spare = [&pairs[..], &negatives].concat();
+        let (pairs, negatives) = (
+            evenly_spaced(&pairs, limit(PAIRS)),
+            evenly_spaced(&negatives, limit(NEGATIVES)),
+        );
+        spare.retain(|passage| !pairs.contains(passage) && !negatives.contains(passage));
         Ok(Gold {
-            pairs: evenly_spaced(&pairs, limit(PAIRS)),
-            negatives: evenly_spaced(&negatives, limit(NEGATIVES)),
+            pairs,
+            negatives,
+            spare,
             test: test.map(read).transpose()?.map(|(pairs, _)| pairs),
         })
     }
 
     /// Trains the tagger and the classifier on `gold` and runs them over the papers, unless that is done.
     pub fn bootstrap(&self, gold: &Gold) -> anyhow::Result<Bootstrapped> {
-        let mut papers = Vec::new();
+        let mut papers: Vec<_> = gold
+            .spare
+            .iter()
+            .map(|passage| Paper::from_text(&passage.text))
+            .collect();
         for file in rst_tree::find_files(&self.papers, &["pdf", "txt"])? {
             papers.extend(Paper::read(file).map_err(|error| eprintln!("left out: {error}")));
         }

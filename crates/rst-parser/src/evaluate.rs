@@ -55,9 +55,7 @@ impl Parser {
             .zip(&segmented)
             .map(|(gold, predicted)| Segmentation::compare(gold, predicted));
         let (parseval, outcomes) = self.outcomes(&gold)?;
-        if std::env::var_os("FIT").is_some() {
-            eprintln!("{:?}", crate::calibration::Calibration::fit(&outcomes));
-        }
+
         Ok(Scores {
             parseval,
             calibration_error: metrics::calibration::expected_error(&outcomes),

@@ -116,11 +116,9 @@ fn read(input: &Input, args: &Args) -> anyhow::Result<Paper> {
             .to_unicode(bytes)
             .with_context(|| input.label().display().to_string())?;
     }
-    Paper::from_bytes(input.label(), &bytes).map_err(|error| {
-        let (language, is_encoding) = (
-            Language::from(args.lang),
-            matches!(error.problem, Problem::NotUtf8 { .. }),
-        );
+    let language = Language::from(args.lang);
+    let paper = Paper::from_bytes(input.label(), &bytes).map_err(|error| {
+        let is_encoding = matches!(error.problem, Problem::NotUtf8 { .. });
         let hint = language.pick(
             "または、--encoding shift_jis のように指定してください。",
             " Or name its encoding, as in --encoding shift_jis.",
@@ -130,7 +128,14 @@ fn read(input: &Input, args: &Args) -> anyhow::Result<Paper> {
             error.localized(language),
             if is_encoding { hint } else { "" }
         )
-    })
+    })?;
+    let empty = language.pick("ファイルが空です。", "the file is empty.");
+    anyhow::ensure!(
+        !paper.sentences().is_empty(),
+        "{}: {empty}",
+        input.label().display()
+    );
+    Ok(paper)
 }
 
 fn load(args: &Args) -> ner_bootstrap::Result<Extractor> {

@@ -2,10 +2,13 @@
 
 use std::collections::BTreeSet;
 
-use khcoder_log::{Language, Log};
+use khcoder_log::{Form, Key, Language, Log};
 use ner_bootstrap::Extractor;
 use ner_bootstrap::paper::Paper;
 
+use regex::{Regex, escape};
+
+use super::labelled::option;
 use super::{Model, Result};
 
 const SAMPLES: usize = 32;
@@ -20,7 +23,7 @@ pub struct Description {
 }
 
 impl Model {
-    /// The model's first candidate that is in `language`, holds the log's numbers and no others, and
+    /// The model's first candidate that is in `language`, holds the log's numbers and no others, names no other setting, and
     /// from which `extractor` reads exactly `log`; or else the default writer's text.
     pub fn describe(
         &self,
@@ -37,6 +40,7 @@ impl Model {
         for text in self.candidates(log, SAMPLES)? {
             if is_japanese(&text) != (language == Language::Japanese)
                 || numbers(&text) != numbers(&values)
+                || names_another_setting(&text, log)
             {
                 continue;
             }
@@ -59,6 +63,32 @@ impl Model {
             is_learned: false,
         })
     }
+}
+
+/// A second look, since an extractor can miss a setting in clumsy text.
+fn names_another_setting(text: &str, log: &Log) -> bool {
+    // What the log's own values spell, such as the 外部変数 of 語-外部変数, is no sign of another.
+    let own = log.to_string();
+    let is_named = |key: Key| {
+        let words = key.spec().forms.iter().flat_map(|form| match form {
+            Form::Off => vec![option(key).to_owned()],
+            Form::Names => vec!["品詞|名詞|parts? of speech|noun".into()],
+            Form::OneOf(choices) => choices
+                .iter()
+                .map(|choice| choice.label().japanese)
+                .filter(|name| name.chars().count() > 1)
+                .map(escape)
+                .collect(),
+            _ => Vec::new(),
+        });
+        words
+            .filter_map(|words| Regex::new(&words).ok())
+            .any(|words| words.is_match(text) && !words.is_match(&own))
+    };
+    log.method()
+        .keys()
+        .filter(|&key| log.get(key).is_none())
+        .any(is_named)
 }
 
 fn numbers(text: &str) -> BTreeSet<&str> {

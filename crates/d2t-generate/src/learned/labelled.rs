@@ -106,7 +106,8 @@ fn pattern(key: Key, value: &Value, language: Language) -> String {
     }
 }
 
-fn option(key: Key) -> &'static str {
+/// The words for an option that can be on or off.
+pub(super) fn option(key: Key) -> &'static str {
     match key {
         Key::Sampling => "サンプリング|[Ss]ampling|sample size",
         Key::Variable => "外部変数|external variable",

@@ -15,6 +15,7 @@ mod folds;
 mod labelled;
 mod model;
 mod spelling;
+mod swap;
 mod train;
 
 use khcoder_log::Log;

@@ -13,14 +13,14 @@ use tensor_core::{
 use super::{Direction, Result, one_line};
 
 pub(super) const TASK: &str = "generator";
-/// Far above a methods paragraph.
-const MAX_TOKENS: usize = 320;
 
 /// All that is needed to build a model, except weights.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct Architecture {
     pub direction: Direction,
     pub settings: Seq2SeqSettings,
+    /// In tokens, with the end. A model writes nothing useful past the longest text that it learnt from.
+    pub longest_output: usize,
 }
 
 /// A model for one [`Direction`]. It is `Send` and `Sync`.
@@ -28,6 +28,7 @@ pub struct Model {
     pub(super) direction: Direction,
     pub(super) network: Seq2Seq,
     tokenizer: Arc<Tokenizer>,
+    longest_output: usize,
 }
 
 impl Model {
@@ -40,6 +41,7 @@ impl Model {
         Architecture {
             direction,
             settings,
+            longest_output,
         }: &Architecture,
         pretrained: &Pretrained,
         params: &Params,
@@ -50,6 +52,7 @@ impl Model {
         };
         Ok(Self {
             direction: *direction,
+            longest_output: *longest_output,
             network: Seq2Seq::load(pretrained, settings.clone(), params)?,
             tokenizer,
         })
@@ -60,12 +63,22 @@ impl Model {
         self.direction
     }
 
-    /// The greedy output for each source, unchecked, as in the paper.
+    /// The greedy output for each source, unchecked, as in the paper. A text never repeats a run of
+    /// three tokens, since a model with little data would go round in circles.
     pub fn generate(&self, sources: &[&str]) -> Result<Vec<String>> {
-        let outputs = self.with_requests(sources, |requests| {
-            self.network.generate(requests, Decoding::Greedy)
-        })?;
-        self.decode(&outputs.concat())
+        self.decode(&self.greedy(sources)?)
+    }
+
+    fn greedy(&self, sources: &[&str]) -> Result<Vec<Generated>> {
+        let is_new = |ids: &[u32], next: Option<u32>| match (self.direction, ids, next) {
+            (Direction::LogToText, &[.., first, second], Some(third)) => {
+                !ids.windows(3).any(|run| run == [first, second, third])
+            }
+            _ => true,
+        };
+        self.with_requests(sources, |requests| {
+            self.network.generate_under(requests, &is_new)
+        })
     }
 
     /// The likeliest valid log for each text: a token that no canonical log goes on with is never chosen.
@@ -95,15 +108,14 @@ impl Model {
     /// The finished texts for one log: the greedy one, then seeded samples.
     pub(super) fn candidates(&self, log: &Log, samples: usize) -> Result<Vec<String>> {
         self.expect(Direction::LogToText)?;
-        let mut outputs = Vec::new();
-        for decoding in [Decoding::Greedy, Decoding::TopP { p: 0.8, samples }] {
-            outputs.extend(
-                self.with_requests(&[&log.to_string()], |requests| {
-                    self.network.generate(requests, decoding)
-                })?
-                .concat(),
-            );
-        }
+        let (log, sampling) = (log.to_string(), Decoding::TopP { p: 0.8, samples });
+        let mut outputs = self.greedy(&[&log])?;
+        outputs.extend(
+            self.with_requests(&[&log], |requests| {
+                self.network.generate(requests, sampling)
+            })?
+            .concat(),
+        );
         outputs.retain(|output| output.finished);
         self.decode(&outputs)
     }
@@ -125,7 +137,7 @@ impl Model {
             .iter()
             .map(|ids| Request {
                 ids,
-                max_tokens: MAX_TOKENS,
+                max_tokens: self.longest_output,
                 seed: 1,
             })
             .collect::<Vec<_>>())?)

@@ -15,6 +15,7 @@ use tensor_core::{
 use super::model::{Architecture, Model, TASK};
 use super::{Direction, Error, Pair, Result, one_line, spelling};
 
+const SPARE_TOKENS: usize = 16;
 const CALIBRATION_PAIRS: usize = 32;
 
 /// Everything that decides a model, other than its data.
@@ -28,6 +29,8 @@ pub struct Recipe {
     pub layers: Option<usize>,
     /// Which of its weights are trained.
     pub tuning: Tuning,
+    /// Whether each step varies the numbers in its pairs. The paper does not.
+    pub swaps_numbers: bool,
     /// The pairs in a step.
     pub batch: usize,
     /// Epochs, learning rates and the seed. `rate` is for the vectors of a new vocabulary.
@@ -42,6 +45,7 @@ impl Recipe {
             pretrained: Source::parse("sonoisa/t5-base-japanese"),
             layers: None,
             tuning: Tuning::Full,
+            swaps_numbers: false,
             batch: 8,
             schedule: Schedule {
                 epochs: 50,
@@ -113,8 +117,9 @@ impl Trainer<'_> {
             &texts.iter().map(String::as_str).collect::<Vec<_>>(),
             pretrained.tokenizer(),
         )?;
-        let architecture = Architecture {
+        let mut architecture = Architecture {
             direction,
+            longest_output: 0,
             settings: Seq2SeqSettings {
                 tuning,
                 layers,
@@ -128,6 +133,12 @@ impl Trainer<'_> {
         );
         let model = Model::new(&architecture, &pretrained, &params)?;
         let (examples, dev_examples) = (examples(&model, train)?, examples(&model, dev)?);
+        architecture.longest_output = SPARE_TOKENS
+            + examples
+                .iter()
+                .map(|[_, target]| target.len())
+                .max()
+                .unwrap_or(0);
         let job = Job {
             build: &|weights| {
                 Model::new(
@@ -137,7 +148,8 @@ impl Trainer<'_> {
                 )
             },
             model,
-            batches: Batches::new(&examples, recipe.batch, recipe.schedule.seed),
+            batches: Batches::new(train, recipe.batch, recipe.schedule.seed),
+            swaps_numbers: recipe.swaps_numbers,
             dev,
             dev_examples,
             bleu: &self.bleu,
@@ -149,6 +161,7 @@ impl Trainer<'_> {
             pretrained.digest(),
             architecture,
             recipe.batch,
+            recipe.swaps_numbers,
             train,
             dev
         ]);
@@ -201,7 +214,8 @@ fn sides<'a>(examples: impl IntoIterator<Item = &'a Example>) -> Vec<(&'a [u32],
 struct Job<'a> {
     model: Model,
     build: &'a dyn Fn(&Tensors) -> tensor_core::Result<Model>,
-    batches: Batches<'a, Example>,
+    batches: Batches<'a, Pair>,
+    swaps_numbers: bool,
     dev: &'a [Pair],
     dev_examples: Vec<Example>,
     bleu: &'a Bleu<'a>,
@@ -215,10 +229,15 @@ impl Task for Job<'_> {
     }
 
     fn loss(&self, batch: usize, pass: &mut Pass) -> Result<Tensor> {
+        let vary = |pair: &&Pair| match pass.rng().filter(|_| self.swaps_numbers) {
+            Some(rng) => pair.with_other_numbers(rng),
+            None => (*pair).clone(),
+        };
+        let pairs: Vec<Pair> = self.batches.get(batch).iter().map(vary).collect();
         Ok(self
             .model
             .network
-            .loss(&sides(self.batches.get(batch).iter().copied()), pass)?)
+            .loss(&sides(&examples(&self.model, &pairs)?), pass)?)
     }
 
     fn score(&self, weights: &Tensors) -> Result<f64> {

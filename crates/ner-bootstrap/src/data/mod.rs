@@ -57,12 +57,17 @@ impl Passage {
             ))
             .into());
         }
-        let text = text.trim_start_matches('\u{feff}');
+        let text = &text
+            .trim_start_matches('\u{feff}')
+            .replace("\r\n", "\n")
+            .replace('\r', "\n");
         let is_json = text
             .trim_start()
             .strip_prefix('{')
             .is_some_and(|rest| rest.trim_start().starts_with('"'));
-        let passages = if is_json {
+        let passages = if text.trim().is_empty() {
+            Err((1, "the file is empty".into()))
+        } else if is_json {
             jsonl::parse(text)
         } else {
             iob::parse(text)

@@ -129,7 +129,11 @@ impl Passage {
             text += &normalize(&self.text[end..bytes.start]);
             spans.push(Span {
                 bytes: text.len()..text.len() + words.len(),
-                tag: format!("{tag}{suffix}"),
+                tag: if tag.contains('/') {
+                    tag.clone()
+                } else {
+                    tag.to_uppercase() + suffix
+                },
                 value: value.clone(),
             });
             text += &words;

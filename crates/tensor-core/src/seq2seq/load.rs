@@ -36,7 +36,11 @@ impl Loader<'_> {
         let vocabulary = embeddings.dim(0)?;
         self.config.vocabulary = vocabulary;
         self.config.embedding_scale *= scale;
-        self.config.output_scale *= output_scale;
+        self.config.output_scale *= output_scale
+            * self
+                .spellings
+                .as_deref()
+                .map_or(1.0, super::vocabulary::damping);
         let bias = match family {
             Family::Marian => self
                 .weights

@@ -87,3 +87,9 @@ pub(super) fn table(
         scale,
     ))
 }
+
+/// The factor on the output scores. At full size, random vectors would start them tens of nats apart.
+pub(super) fn damping(spellings: &[Vec<u32>]) -> f32 {
+    let random = spellings.iter().filter(|ids| ids.is_empty()).count();
+    1.0 - 0.85 * random as f32 / spellings.len() as f32
+}

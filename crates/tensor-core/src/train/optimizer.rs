@@ -8,6 +8,9 @@ use crate::ops::bridge::{update, with_slices};
 use crate::params::check_shape;
 use crate::{Error, Params, Result, Tensors};
 
+/// Lets a tensor of zeros move under a relative rate.
+const LEAST_SIZE: f32 = 1e-3;
+
 /// Updates the variables of a [`Params`].
 pub struct Optimizer {
     schedule: Schedule,
@@ -80,10 +83,17 @@ impl Optimizer {
         let forgetting = (1.0 - averaging).max(9.0 / (10.0 + step as f32));
         for (slot, gradient) in self.slots.iter().zip(gradients) {
             if let Some(gradient) = gradient {
-                let peak = if slot.name.starts_with(PRETRAINED_PREFIX) {
-                    pretrained_rate
-                } else {
-                    rate
+                let peak = match (
+                    slot.name.starts_with(PRETRAINED_PREFIX),
+                    self.schedule.relative,
+                ) {
+                    (false, _) => rate,
+                    (true, false) => pretrained_rate,
+                    (true, true) => {
+                        let mean_square = self.sum_of_squares(&slot.weight.detach())?
+                            / slot.weight.elem_count() as f64;
+                        pretrained_rate * (mean_square.sqrt() as f32).max(LEAST_SIZE)
+                    }
                 };
                 let adam = AdamStep {
                     gradient_scale: (clip / norm).min(1.0),

@@ -11,6 +11,10 @@ pub struct Schedule {
     pub epochs: usize,
     /// The peak learning rate of a pretrained model's weights, or of its adapters.
     pub pretrained_rate: f32,
+    /// Whether that rate is a share of each tensor's root mean square, as in Adafactor. It suits a
+    /// whole T5, whose tensors differ tenfold in size, when it has far to move.
+    #[serde(default)]
+    pub relative: bool,
     /// The peak learning rate of all other weights.
     pub rate: f32,
     /// The share of the steps in which the rate rises from zero. After them it falls back to zero.
@@ -32,6 +36,7 @@ impl Default for Schedule {
         Self {
             epochs: 20,
             pretrained_rate: 1e-5,
+            relative: false,
             rate: 2e-4,
             warm_up: 0.05,
             weight_decay: 0.01,
