@@ -20,7 +20,16 @@ use ner_bootstrap::{LoadOptions, Precision, Silver, Source, with_log};
 use serde_json::json;
 use tensor_core::{files, store};
 
-const TEXT_MEASURES: [&str; 5] = ["BLEU-1", "BLEU-2", "BLEU-3", "BLEU-4", "METEOR"];
+const TEXT_MEASURES: [&str; 6] = [
+    "BLEU-1",
+    "BLEU-2",
+    "BLEU-3",
+    "BLEU-4",
+    "METEOR",
+    "BLEU-4, greedy",
+];
+const SHOWN: usize = 5;
+const SAMPLES: usize = 32;
 const LOG_MEASURES: [&str; 6] = [
     "f1-method",
     "f1-options",
@@ -49,7 +58,7 @@ struct Args {
     /// [default: 5, or 50 with --paper]
     #[arg(long, value_name = "N")]
     epochs: Option<usize>,
-    /// The peak learning rate [default: 1.5e-2 of each tensor's size, or an absolute 3e-4 with --paper]
+    /// The peak learning rate [default: 1e-2 of each tensor's size, or an absolute 3e-4 with --paper]
     #[arg(long, value_name = "RATE")]
     rate: Option<f32>,
     /// A compiled MeCab dictionary for BLEU and METEOR [default: none, and characters are compared]
@@ -62,8 +71,12 @@ impl Args {
         let mut recipe = Recipe::new(direction);
         if !self.setup.paper {
             (recipe.pretrained, recipe.layers) = (Source::parse("google-t5/t5-small"), Some(1));
-            (recipe.schedule.epochs, recipe.schedule.pretrained_rate) = (5, 1.5e-2);
-            recipe.swaps_numbers = true;
+            (recipe.schedule.epochs, recipe.schedule.pretrained_rate) = (5, 1e-2);
+            (
+                recipe.batch,
+                recipe.swaps_numbers,
+                recipe.schedule.averaging,
+            ) = (4, true, 0.99);
             (recipe.schedule.relative, recipe.schedule.warm_up) = (true, 0.05);
         }
         recipe.pretrained = self
@@ -207,11 +220,21 @@ fn train_and_score(
     )?;
     let logs: Vec<String> = test.iter().map(|pair| pair.log.to_string()).collect();
     if recipe.direction == Direction::LogToText {
-        return Ok(text_scores(
-            model.generate(&logs.iter().map(String::as_str).collect::<Vec<_>>())?,
-            test,
-            words,
-        ));
+        let greedy = model.generate(&logs.iter().map(String::as_str).collect::<Vec<_>>())?;
+        let ranked = model.texts(
+            &test.iter().map(|pair| &pair.log).collect::<Vec<_>>(),
+            SAMPLES,
+        )?;
+        let consensus: Vec<String> = ranked
+            .into_iter()
+            .map(|texts| texts.into_iter().next().unwrap_or_default())
+            .collect();
+        for (log, text) in logs.iter().zip(&consensus).take(SHOWN) {
+            eprintln!("    {log}: {text}");
+        }
+        let mut scores = text_scores(consensus, test, words);
+        scores.push(text_scores(greedy, test, words)[3]);
+        return Ok(scores);
     }
     let texts: Vec<&str> = test.iter().map(|pair| pair.text.as_str()).collect();
     let mut scores = Vec::new();

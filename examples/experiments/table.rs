@@ -52,7 +52,7 @@ impl Row {
             &self
                 .scores
                 .iter()
-                .map(|run| run[measure])
+                .filter_map(|run| run.get(measure).copied())
                 .collect::<Vec<_>>(),
         )
     }

@@ -37,7 +37,7 @@ impl Model {
             .map(|value| format!("{value} "))
             .collect();
         let is_japanese = |text: &str| text.contains(|c| matches!(c, 'ぁ'..='ん'));
-        for text in self.candidates(log, SAMPLES)? {
+        for text in self.texts(&[log], SAMPLES)?.concat() {
             if is_japanese(&text) != (language == Language::Japanese)
                 || numbers(&text) != numbers(&values)
                 || names_another_setting(&text, log)

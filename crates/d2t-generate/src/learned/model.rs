@@ -4,6 +4,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use khcoder_log::{Log, Method};
+use metrics::bleu::Bleu;
 use serde::{Deserialize, Serialize};
 use tensor_core::{
     Decoding, Generated, LoadOptions, Params, Pretrained, Request, Seq2Seq, Seq2SeqSettings,
@@ -13,6 +14,7 @@ use tensor_core::{
 use super::{Direction, Result, one_line};
 
 pub(super) const TASK: &str = "generator";
+const TOP_P: f32 = 0.8;
 
 /// All that is needed to build a model, except weights.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -63,22 +65,30 @@ impl Model {
         self.direction
     }
 
-    /// The greedy output for each source, unchecked, as in the paper. A text never repeats a run of
-    /// three tokens, since a model with little data would go round in circles.
+    /// The greedy output for each source, unchecked, as in the paper.
     pub fn generate(&self, sources: &[&str]) -> Result<Vec<String>> {
-        self.decode(&self.greedy(sources)?)
+        let outputs = self.with_requests(sources, |requests| {
+            self.network.generate(requests, Decoding::Greedy)
+        })?;
+        self.decode(&outputs.concat())
     }
 
-    fn greedy(&self, sources: &[&str]) -> Result<Vec<Generated>> {
-        let is_new = |ids: &[u32], next: Option<u32>| match (self.direction, ids, next) {
-            (Direction::LogToText, &[.., first, second], Some(third)) => {
-                !ids.windows(3).any(|run| run == [first, second, third])
-            }
-            _ => true,
+    /// So many seeded samples for each log, unchecked, with those that are most like the others first.
+    /// Taking the first is minimum-risk decoding. With little data it does far better than the greedy
+    /// text, which goes round in circles.
+    pub fn texts(&self, logs: &[&Log], samples: usize) -> Result<Vec<Vec<String>>> {
+        self.expect(Direction::LogToText)?;
+        let logs: Vec<String> = logs.iter().map(ToString::to_string).collect();
+        let sources: Vec<&str> = logs.iter().map(String::as_str).collect();
+        let outputs = self.with_requests(&sources, |requests| {
+            self.network
+                .generate(requests, Decoding::TopP { p: TOP_P, samples })
+        })?;
+        let ranked = |mut outputs: Vec<Generated>| {
+            outputs.retain(|output| output.finished);
+            Ok(by_consensus(self.decode(&outputs)?))
         };
-        self.with_requests(sources, |requests| {
-            self.network.generate_under(requests, &is_new)
-        })
+        outputs.into_iter().map(ranked).collect()
     }
 
     /// The likeliest valid log for each text: a token that no canonical log goes on with is never chosen.
@@ -103,21 +113,6 @@ impl Model {
             .iter()
             .map(|text| Log::completing(text).unwrap_or(Log::new(Method::Network)))
             .collect())
-    }
-
-    /// The finished texts for one log: the greedy one, then seeded samples.
-    pub(super) fn candidates(&self, log: &Log, samples: usize) -> Result<Vec<String>> {
-        self.expect(Direction::LogToText)?;
-        let (log, sampling) = (log.to_string(), Decoding::TopP { p: 0.8, samples });
-        let mut outputs = self.greedy(&[&log])?;
-        outputs.extend(
-            self.with_requests(&[&log], |requests| {
-                self.network.generate(requests, sampling)
-            })?
-            .concat(),
-        );
-        outputs.retain(|output| output.finished);
-        self.decode(&outputs)
     }
 
     pub(super) fn ids(&self, text: &str) -> Result<Vec<u32>> {
@@ -158,4 +153,20 @@ impl Model {
         };
         Err(tensor_core::Error::Unsupported(problem.into()).into())
     }
+}
+
+fn by_consensus(texts: Vec<String>) -> Vec<String> {
+    let bleu = Bleu::new(metrics::Tokenizer::Characters);
+    let agreement = |text: &String| {
+        texts
+            .iter()
+            .map(|other| bleu.segment(text, &[other]).sentence_score())
+            .sum::<f64>()
+    };
+    let mut scored: Vec<_> = texts
+        .iter()
+        .map(|text| (agreement(text), text.clone()))
+        .collect();
+    scored.sort_by(|a, b| b.0.total_cmp(&a.0));
+    scored.into_iter().map(|(_, text)| text).collect()
 }

@@ -15,6 +15,8 @@ use tensor_core::{
 use super::model::{Architecture, Model, TASK};
 use super::{Direction, Error, Pair, Result, one_line, spelling};
 
+/// Few, since they are drawn after every epoch.
+const DEV_SAMPLES: usize = 4;
 const SPARE_TOKENS: usize = 16;
 const CALIBRATION_PAIRS: usize = 32;
 
@@ -243,8 +245,12 @@ impl Task for Job<'_> {
     fn score(&self, weights: &Tensors) -> Result<f64> {
         let model = (self.build)(weights)?;
         if model.direction == Direction::LogToText {
-            let logs: Vec<String> = self.dev.iter().map(|pair| pair.log.to_string()).collect();
-            let texts = model.generate(&logs.iter().map(String::as_str).collect::<Vec<_>>())?;
+            let logs: Vec<_> = self.dev.iter().map(|pair| &pair.log).collect();
+            let texts: Vec<String> = model
+                .texts(&logs, DEV_SAMPLES)?
+                .into_iter()
+                .map(|texts| texts.into_iter().next().unwrap_or_default())
+                .collect();
             let pairs: Vec<_> = texts
                 .iter()
                 .zip(self.dev.iter().map(|pair| &pair.text))

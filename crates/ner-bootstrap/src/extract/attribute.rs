@@ -190,3 +190,8 @@ pub(super) fn names_kh_coder(lines: &[Line]) -> bool {
     static NAME: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?i)KH[-_\s]?(?:Coder|コーダ)"));
     lines.iter().any(|line| NAME.is_match(&line.text))
 }
+
+/// Whether anything could be reported for a paper, whatever spans it has.
+pub(super) fn is_about_analyses(lines: &[Line]) -> bool {
+    names_kh_coder(lines) || !Outline::new(lines).mentions.is_empty()
+}

@@ -141,19 +141,20 @@ fn bound(key: Key, text: &str, before: &str, after: &str) -> Option<Label> {
         (_, true) => Key::MinDocuments,
         (_, false) => Key::MaxDocuments,
     };
-    // Where the tagger disagrees on the direction, it may have seen a way of leaving words out that is not listed.
-    let is_sure = said == key
-        || !NEGATION.is_match(text)
-        || is_left_out
-            && comparison.is_multiple_of(2) == matches!(key, Key::MinFrequency | Key::MinDocuments)
-            && !after.contains("うち");
-    is_sure.then_some(Label {
-        key: said,
+    let label = |key, is_exclusive| Label {
+        key,
         reading: if is_exclusive {
             Reading::Exclusive
         } else {
             Reading::Plain
         },
+    };
+    // Where the tagger disagrees on the direction, it may have seen a way of leaving words out that is not listed.
+    let is_sure = said == key || !NEGATION.is_match(text) || is_left_out && !after.contains("うち");
+    Some(if is_sure {
+        label(said, is_exclusive)
+    } else {
+        label(key, !is_exclusive)
     })
 }
 
@@ -196,6 +197,12 @@ mod tests {
                 "3",
                 "MINDOC",
                 "MINDOC/exclusive",
+            ),
+            (
+                "Rare words were excluded, as were those seen more than 700 times.",
+                "700",
+                "MAXAPP/exclusive",
+                "MAXAPP",
             ),
             ("助詞を除いた5回以上の語を用いた。", "5", "MINAPP", "MINAPP"),
             (

@@ -1,5 +1,6 @@
 //! From the settings of a paper, each with its owner, to one log for each analysis.
 
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
@@ -20,6 +21,8 @@ const SURE: f32 = 0.9;
 /// A setting is matched with so many of the latest analyses, which keeps the time linear.
 const RECENT_ANALYSES: usize = 64;
 
+static CALLED_VARIABLE: LazyLock<Regex> =
+    LazyLock::new(|| pattern("^[^、,]{0,24}(?:変数|variable)"));
 static IS_PLAN: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"(?i)^今後は|予定である|future (?:work|stud|research)|\bplan to\b"));
 static AS_ABOVE: LazyLock<Regex> = LazyLock::new(|| {
@@ -29,7 +32,7 @@ static AS_ABOVE: LazyLock<Regex> = LazyLock::new(|| {
 });
 
 pub(super) fn gather(lines: &[Line]) -> Extraction {
-    let (outline, mut names) = (Outline::new(lines), Vec::new());
+    let (outline, names) = (Outline::new(lines), variable_names(lines));
     let (mut by_mention, mut shared, mut unattributed) =
         (BTreeMap::<_, Vec<_>>::new(), Vec::new(), Vec::new());
     for (
@@ -49,8 +52,12 @@ pub(super) fn gather(lines: &[Line]) -> Extraction {
             let Some((key, mut value)) = read(text, &found.span) else {
                 continue;
             };
-            if let Value::Name(name) = &mut value {
-                *name = usual_name(&mut names, name);
+            if let Value::Name(name) = &mut value
+                && let Some(usual) = names
+                    .iter()
+                    .find(|usual| holds(usual, name) || holds(name, usual))
+            {
+                name.clone_from(usual);
             }
             let evidence = Evidence {
                 key,
@@ -163,17 +170,30 @@ pub(super) fn gather(lines: &[Line]) -> Extraction {
     }
 }
 
-/// The first spelling of a variable, so that "age group" and "Age groups" are one.
-fn usual_name(names: &mut Vec<String>, name: &str) -> String {
-    let stem = |name: &str| name.to_lowercase().trim_end_matches(['s', '別']).to_owned();
-    let known = names
-        .iter()
-        .rev()
+/// The names of variables, the surest first. Those that contain each other, such as "age group" and
+/// "Age groups", are taken for one.
+fn variable_names(lines: &[Line]) -> Vec<String> {
+    let mut names = Vec::new();
+    for Line { text, found, .. } in lines {
+        for found in found.iter().filter(|it| it.confidence >= LEAST_CONFIDENCE) {
+            if let Some((_, Value::Name(name))) = read(text, &found.span) {
+                // A sentence that calls it a variable has its proper name.
+                let is_called = CALLED_VARIABLE.is_match(&text[found.span.bytes.end..]);
+                names.push((Reverse((is_called, found.confidence >= SURE)), name));
+            }
+        }
+    }
+    names.sort_by_key(|&(rank, _)| rank);
+    names
+        .into_iter()
         .take(RECENT_ANALYSES)
-        .find(|known| stem(known) == stem(name));
-    known
-        .cloned()
-        .unwrap_or_else(|| names.push_mut(name.into()).clone())
+        .map(|(_, name)| name)
+        .collect()
+}
+
+fn holds(long: &str, short: &str) -> bool {
+    long.to_lowercase()
+        .contains(short.to_lowercase().trim_end_matches('s'))
 }
 
 fn without_doubts(mut stated: Vec<Evidence>) -> Vec<Evidence> {
@@ -256,6 +276,28 @@ fn place(analyses: &mut Vec<Analysis>, new: Analysis, is_another: bool) -> usize
                 .for_each(|evidence| _ = analyses[index].add(evidence));
             index
         }
+        None if new.evidence.iter().any(|it| it.confidence < SURE)
+            && analyses
+                .iter()
+                .rev()
+                .take(RECENT_ANALYSES)
+                .any(|known| known.log.method() == new.log.method())
+            && !is_another =>
+        {
+            let mut sure = Analysis {
+                log: Log::new(new.log.method()),
+                evidence: Vec::new(),
+            };
+            new.evidence
+                .iter()
+                .filter(|it| it.confidence >= SURE)
+                .for_each(|it| _ = sure.add(it));
+            let index = place(analyses, sure, false);
+            new.evidence
+                .iter()
+                .for_each(|it| _ = analyses[index].add(it));
+            index
+        }
         None => {
             analyses.push(new);
             analyses.len() - 1
@@ -279,7 +321,14 @@ impl Analysis {
             return false;
         };
         let fits = self.log.set(evidence.key, evidence.value.clone()).is_ok();
-        if fits && self.evidence.last() != Some(&evidence) {
+        if fits
+            && !self
+                .evidence
+                .iter()
+                .rev()
+                .take(RECENT_ANALYSES)
+                .any(|known| *known == evidence)
+        {
             self.evidence.push(evidence);
         }
         fits

@@ -2,18 +2,40 @@
 
 use std::ops::Range;
 use std::path::Path;
+use std::sync::LazyLock;
+
+use regex::Regex;
 
 use serde::Deserialize;
 use serde_json::json;
 use tensor_core::{files, store};
 
+use super::attribute::is_about_analyses;
 use super::normalize;
 use crate::paper::{Kind, Paper, Sentence};
-use crate::{Found, Result, Tagger};
+use crate::{Found, Result, Tagger, pattern};
 
 const CACHE_FORMAT: u32 = 1;
 /// Neighbouring sentences are read together up to this size, which is that of a training passage.
 const CHUNK_BYTES: usize = 450;
+
+/// A list item up to this size is always read, since its heading may be what names the subject.
+const SHORT_BYTES: usize = 48;
+
+/// A text with none of these states no setting, and is not read. That halves the work on a paper.
+static ON_TOPIC: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(
+        r"(?xi)共起|ネットワーク|対応分|コレスポ|クラスタ|尺度構成|マップ|トピック
+        |出現|頻度|度数|文書|係数|類似度|距離|単位|変数|見出し|品詞|[名動容副]詞
+        |バブル|円|丸|[^目視路]線|辺|エッジ|ノード|ツリー|全域木|サブグラフ|ラベル
+        |原点|次元|描画|上位|閾値|[上下]限|設定|[0-9十百](?:回|語|%)|以[上下]|未満
+        |co-?occur|network|correspondence|cluster|scaling|(?-u:\b)map|topic|occur|appear|frequen|document
+        |coefficient|similarit|distance|(?-u:\b)units?(?-u:\b)|variable|(?-u:\b)words?(?-u:\b)|(?-u:\b)terms?(?-u:\b)
+        |noun|verb|bubble|circle|(?-u:\b)lines?(?-u:\b)|edge|link|node|tree|subgraph|label|dimension|sampl
+        |(?-u:\b)top(?-u:\b)|threshold|paragraph|sentence|jaccard|cos|dice|simpson|ward|(?-u:\b)(?:min|max
+        |[td]f|h[1-5]|mds|som|lda|mst)",
+    )
+});
 
 /// A sentence in the tagger's normal form, with its spans.
 pub(super) struct Line<'a> {
@@ -44,6 +66,12 @@ struct Chunk {
     lines: Vec<Range<usize>>,
 }
 
+impl Chunk {
+    fn is_read(&self) -> bool {
+        self.text.len() <= SHORT_BYTES || ON_TOPIC.is_match(&self.text)
+    }
+}
+
 fn chunks(lines: &[Line]) -> Vec<Chunk> {
     let mut chunks = Vec::new();
     for paragraph in lines.chunk_by(|a, b| a.sentence.paragraph == b.sentence.paragraph) {
@@ -72,17 +100,34 @@ struct Cached {
 
 /// Fills in the spans of every line.
 pub(super) fn tag(papers: &mut [Vec<Line>], tagger: &Tagger, cache: Option<&Path>) -> Result<()> {
+    let mut papers: Vec<_> = papers
+        .iter_mut()
+        .filter(|lines| is_about_analyses(lines))
+        .collect();
     let chunks: Vec<Chunk> = papers.iter().flat_map(|lines| chunks(lines)).collect();
-    let texts: Vec<&str> = chunks.iter().map(|chunk| chunk.text.as_str()).collect();
+    let texts: Vec<&str> = chunks
+        .iter()
+        .filter(|chunk| chunk.is_read())
+        .map(|chunk| chunk.text.as_str())
+        .collect();
     let found = match cache {
         Some(folder) => tag_once(&texts, tagger, folder)?,
         None => tagger.tag(&texts)?,
     };
-    let places = chunks
-        .iter()
-        .zip(&found)
-        .flat_map(|(chunk, found)| chunk.lines.iter().map(move |bytes| (bytes, found)));
-    for (line, (bytes, found)) in papers.iter_mut().flatten().zip(places) {
+    let mut found = found.iter();
+    let places = chunks.iter().flat_map(|chunk| {
+        let found = chunk
+            .is_read()
+            .then(|| found.next())
+            .flatten()
+            .map_or(&[][..], Vec::as_slice);
+        chunk.lines.iter().map(move |bytes| (bytes, found))
+    });
+    for (line, (bytes, found)) in papers
+        .iter_mut()
+        .flat_map(|lines| lines.iter_mut())
+        .zip(places)
+    {
         line.found = found
             .iter()
             .filter(|it| bytes.contains(&it.span.bytes.start))
