@@ -52,10 +52,10 @@ struct Args {
     /// [default: sentence-transformers/all-MiniLM-L6-v2, or microsoft/deberta-v3-base with --paper]
     #[arg(long, value_name = "NAME")]
     encoder: Option<String>,
-    /// Use at most this many of the encoder's layers
+    /// Use at most this many of the encoder's layers [default: 2, or all with --paper]
     #[arg(long, value_name = "N")]
     layers: Option<usize>,
-    /// Train a LoRA adapter of this rank in place of the whole encoder
+    /// Train a LoRA adapter of this rank in place of the whole encoder [default: 16, or 0 for none with --paper]
     #[arg(long, value_name = "RANK")]
     lora: Option<usize>,
     /// Passes over the gold documents [default: 5, or 20 with --paper]
@@ -110,7 +110,11 @@ impl Args {
 
     fn recipe(&self, decoder: DecoderKind, seed: u64) -> Recipe {
         let mut recipe = Recipe::new(decoder);
-        if let Some(rank) = self.lora.filter(|&rank| rank > 0) {
+        if let Some(rank) = self
+            .lora
+            .or(self.by_default(Some(16), None))
+            .filter(|&rank| rank > 0)
+        {
             recipe = recipe.with_tuning(Tuning::Lora { rank });
         }
         let encoder = self.by_default(
@@ -118,7 +122,10 @@ impl Args {
             "microsoft/deberta-v3-base",
         );
         recipe.pretrained = Source::parse(self.encoder.as_deref().unwrap_or(encoder));
-        (recipe.leaves, recipe.encoder.layers) = (Leaves::Sentence, self.layers);
+        (recipe.leaves, recipe.encoder.layers) = (
+            Leaves::Sentence,
+            self.layers.or(self.by_default(Some(2), None)),
+        );
         let schedule = &mut recipe.schedule;
         schedule.epochs = self.epochs.unwrap_or(self.by_default(5, schedule.epochs));
         schedule.rate = self.rate.unwrap_or(schedule.rate);
