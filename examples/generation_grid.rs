@@ -61,6 +61,9 @@ struct Args {
     /// The peak learning rate [default: 1e-2 of each tensor's size, or an absolute 3e-4 with --paper]
     #[arg(long, value_name = "RATE")]
     rate: Option<f32>,
+    /// Add a row to Table 5: the last θ, with the default writer's text for each gold training log too
+    #[arg(long)]
+    with_writer: bool,
     /// A compiled MeCab dictionary for BLEU and METEOR [default: none, and characters are compared]
     #[arg(long, value_name = "DIR")]
     dictionary: Option<PathBuf>,
@@ -131,10 +134,24 @@ fn main() -> anyhow::Result<()> {
         (Direction::TextToLog, "table6", &LOG_MEASURES),
     ] {
         let (recipe, mut rows) = (args.recipe(direction), Vec::new());
-        for (condition, silver) in &conditions {
+        let extra = conditions
+            .last()
+            .filter(|_| args.with_writer && direction == Direction::LogToText);
+        for ((condition, silver), with_writer) in conditions
+            .iter()
+            .map(|it| (it, false))
+            .chain(extra.map(|it| (it, true)))
+        {
+            let condition = &format!("{condition}{}", if with_writer { ", writer" } else { "" });
             let mut scores = Vec::new();
             for (number, fold) in (1..).zip(&folds) {
-                let train = [&fold.train[..], silver].concat();
+                let mut train = [&fold.train[..], silver].concat();
+                train.extend(
+                    fold.train
+                        .iter()
+                        .filter(|_| with_writer)
+                        .map(|pair| Pair::by_default_writer(&pair.log)),
+                );
                 let data =
                     files::checksum(json!([train, split.dev, fold.test]).to_string().as_bytes());
                 let run = Run::new(
@@ -160,6 +177,22 @@ fn main() -> anyhow::Result<()> {
                     words,
                 )
             };
+            let by_writer = |test: &[Pair]| {
+                text_scores(
+                    test.iter()
+                        .map(|pair| Pair::by_default_writer(&pair.log).text)
+                        .collect(),
+                    test,
+                    words,
+                )
+            };
+            rows.push(row(
+                "rule",
+                "default writer",
+                (1..)
+                    .zip(folds.iter().map(|fold| by_writer(&fold.test)))
+                    .collect(),
+            ));
             rows.push(row(
                 "rule",
                 "baseline",

@@ -61,6 +61,17 @@ impl Pair {
         passages.iter().filter_map(pair).collect()
     }
 
+    /// A log with the default writer's Japanese text.
+    pub fn by_default_writer(log: &Log) -> Self {
+        Self {
+            log: log.clone(),
+            text: one_line(&crate::describe(
+                std::slice::from_ref(log),
+                khcoder_log::Language::Japanese,
+            )),
+        }
+    }
+
     /// The source and the target.
     fn sides(&self, direction: Direction) -> [String; 2] {
         match direction {
