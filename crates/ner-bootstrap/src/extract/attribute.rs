@@ -20,10 +20,13 @@ static OF_ALL: LazyLock<Regex> = LazyLock::new(|| {
         r"(?i)いずれ[のもに]|どちら[のもに]|[両全各](?:分析|図|手法|者|方)|双方|共通|[と共]もに?[、,]|ともに|(?:すべて|全て|以下|以降|[2-4二三]つ)の(?:分析|図)|\bboth\b|\b(?:all|each|every) (?:\w+ )?(?:analys|figure|plot|map)|in common|throughout|\bin each,|\bneither the\b|統一|一貫して|終始",
     )
 });
-/// Without one of these, a bare "network" is of something else.
-static OF_WORDS: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(r"(?i)語|共起|word|\bterms?\b|co-?occur|coder|jaccard|\b[td]f\b|subgraph|bubble|noun")
-});
+/// Without one of these, a paper's bare "network" is of something else.
+static OF_COOCCURRENCE: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"(?i)共起|co-?occur|kh[-_ ]?coder"));
+/// In a passage of up to `PASSAGE_LINES`, one of these is enough.
+static OF_WORDS: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"(?i)語|word|\bterms?\b|jaccard|\b[td]f\b|subgraph|bubble|noun"));
+const PASSAGE_LINES: usize = 8;
 static CLAUSE_END: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"(?i);|, (?:and|while|whereas|but|then|followed)\b"));
 static OWNER_FOLLOWS: LazyLock<Regex> = LazyLock::new(|| {
@@ -68,7 +71,8 @@ impl<'a> Outline<'a> {
                     .map(|mention| (index, mention)),
             );
         }
-        if !lines.iter().any(|line| OF_WORDS.is_match(&line.text)) {
+        let has = |words: &Regex| lines.iter().any(|line| words.is_match(&line.text));
+        if !(has(&OF_COOCCURRENCE) || lines.len() <= PASSAGE_LINES && has(&OF_WORDS)) {
             all.retain(|(_, mention)| !mention.is_loose);
         }
         if all.is_empty() {

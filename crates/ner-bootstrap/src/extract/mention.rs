@@ -24,6 +24,9 @@ static NAME: LazyLock<Regex> = LazyLock::new(|| {
     )
 });
 static BRACKETS: LazyLock<Regex> = LazyLock::new(|| pattern(r"^\s?\([^()]*\)"));
+static OTHER_NETWORK: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(r"(?i)(?:ニューラル|[伝搬播]型|ソーシャル|社会|neural|forward|social)[\s・]?$")
+});
 /// What stands between names that are listed together.
 static JOINER: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
@@ -85,6 +88,9 @@ pub(super) fn mentions(text: &str, latest: &mut Vec<Method>) -> Vec<Mention> {
             *latest = latest.last().copied().into_iter().chain([method]).collect();
         }
         let (before, after) = (&text[..bytes.start], &text[bytes.end..]);
+        if group == Method::ALL.len() && OTHER_NETWORK.is_match(before) {
+            continue;
+        }
         let mut mention = Mention {
             brackets: Vec::from_iter(
                 BRACKETS

@@ -127,3 +127,17 @@ fn no_cell_is_taken_for_a_formula_and_rows_are_as_wide_as_the_header() {
     assert_eq!((&rows[0][0], &rows[1][0]), ("'＠a,\"b .pdf", "' -1"));
     assert!(rows[0].iter().any(|cell| cell == "'=SUM(A1)"));
 }
+
+#[test]
+fn a_bare_network_counts_only_where_it_can_be_of_words() {
+    let sentence = "5回以上の語でネットワークを描いた。";
+    assert_eq!(logs(sentence, BOUNDS), "共起ネットワーク(最小出現数=5)");
+    assert_eq!(
+        logs(&("解析器を学習した。".repeat(20) + sentence), BOUNDS),
+        ""
+    );
+    assert_eq!(
+        logs("5回以上の語をニューラルネットワークに与えた。", BOUNDS),
+        ""
+    );
+}
