@@ -1,6 +1,25 @@
 //! Options that choose how a model runs.
 
 use clap::ValueEnum;
+use rst_parser::Tuning;
+
+#[derive(Clone, Copy, clap::Args)]
+pub struct Compute {
+    /// The precision of the pretrained layers on a CPU
+    #[arg(long, value_enum, default_value_t, ignore_case = true)]
+    pub precision: Precision,
+    /// Where to run
+    #[arg(long, value_enum, default_value_t, ignore_case = true)]
+    pub device: Device,
+}
+
+/// What the value of `--lora` asks for.
+pub fn tuning(rank: usize) -> Tuning {
+    match rank {
+        0 => Tuning::Full,
+        _ => Tuning::Lora { rank },
+    }
+}
 
 #[derive(Clone, Copy, Default, ValueEnum)]
 pub enum Device {

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use ner_bootstrap::{Passage, Schedule, Tuning};
 
-use crate::compute::Device;
+use crate::compute::{self, Device};
 
 #[derive(clap::Args)]
 pub struct Training {
@@ -52,13 +52,7 @@ impl Training {
 
     /// What `--lora` asks for.
     pub fn tuning(&self) -> Option<Tuning> {
-        self.lora.map(|rank| {
-            if rank == 0 {
-                Tuning::Full
-            } else {
-                Tuning::Lora { rank }
-            }
-        })
+        self.lora.map(compute::tuning)
     }
 
     /// `usual`, but for what the options set.

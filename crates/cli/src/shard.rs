@@ -27,7 +27,11 @@ impl Shard {
 
     /// The items of this part.
     pub fn of<T>(self, items: &[T]) -> impl Iterator<Item = &T> {
-        items.iter().skip(self.number - 1).step_by(self.of)
+        let own = items
+            .iter()
+            .enumerate()
+            .filter(move |&(index, _)| self.holds(index));
+        own.map(|(_, item)| item)
     }
 }
 

@@ -5,7 +5,7 @@ use backtranslate::{CopyFolder, Family, Plan, Route, Sampling, Source, Treebank}
 use rst_tree::Corpus;
 
 use crate::choices::one_of;
-use crate::compute::{Device, Precision};
+use crate::compute::Compute;
 use crate::progress;
 use crate::report::{Report, inform};
 use crate::shard::Shard;
@@ -56,12 +56,8 @@ pub struct Args {
     /// Do part I of N, from 1. The parts share the output folder
     #[arg(long, value_name = "I/N", default_value = "1/1")]
     shard: Shard,
-    /// The precision of the models on a CPU
-    #[arg(long, value_enum, default_value_t, ignore_case = true)]
-    precision: Precision,
-    /// Where to run
-    #[arg(long, value_enum, default_value_t, ignore_case = true)]
-    device: Device,
+    #[command(flatten)]
+    compute: Compute,
 }
 
 impl Args {
@@ -85,8 +81,8 @@ impl Args {
             pivot: self.pivot.clone().unwrap_or(usual.pivot),
             forward: self.forward.as_deref().map(Source::parse),
             backward: self.backward.as_deref().map(Source::parse),
-            device: self.device.into(),
-            precision: self.precision.into(),
+            device: self.compute.device.into(),
+            precision: self.compute.precision.into(),
             ..usual
         }
     }

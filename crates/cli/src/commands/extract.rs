@@ -5,7 +5,7 @@ use khcoder_log::Language;
 use ner_bootstrap::paper::{MAX_FILE_BYTES, Paper, Problem, is_pdf};
 use ner_bootstrap::{Extraction, Extractor, LoadOptions, Tagger};
 
-use crate::compute::{Device, Precision};
+use crate::compute::Compute;
 use crate::encoding::TextEncoding;
 use crate::inputs::{Input, expand};
 use crate::language::Lang;
@@ -39,12 +39,8 @@ pub struct Args {
     /// Do only every Nth paper, starting with the Ith
     #[arg(long, value_name = "I/N", default_value = "1/1")]
     shard: Shard,
-    /// The precision of the encoder on a CPU
-    #[arg(long, value_enum, default_value_t, ignore_case = true)]
-    precision: Precision,
-    /// Where to run
-    #[arg(long, value_enum, default_value_t, ignore_case = true)]
-    device: Device,
+    #[command(flatten)]
+    compute: Compute,
 }
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
@@ -140,8 +136,8 @@ fn read(input: &Input, args: &Args) -> anyhow::Result<Paper> {
 
 fn load(args: &Args) -> ner_bootstrap::Result<Extractor> {
     let options = LoadOptions {
-        precision: args.precision.into(),
-        device: args.device.into(),
+        precision: args.compute.precision.into(),
+        device: args.compute.device.into(),
         on_download: &progress::downloading,
     };
     let extractor = match &args.model {

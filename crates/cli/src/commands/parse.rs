@@ -6,7 +6,7 @@ use rst_parser::{Fixed, ParseOptions, Parser};
 use rst_tree::{Format, Leaves};
 
 use crate::choices::one_of;
-use crate::compute::{Device, Precision};
+use crate::compute::Compute;
 use crate::encoding::TextEncoding;
 use crate::inputs::{self, Input};
 use crate::progress;
@@ -51,12 +51,8 @@ pub struct Args {
     /// Do only every Nth input, starting with the Ith
     #[arg(long, value_name = "I/N", default_value = "1/1")]
     shard: Shard,
-    /// The precision of the encoder on a CPU
-    #[arg(long, value_enum, default_value_t, ignore_case = true)]
-    precision: Precision,
-    /// Where to run
-    #[arg(long, value_enum, default_value_t, ignore_case = true)]
-    device: Device,
+    #[command(flatten)]
+    compute: Compute,
 }
 
 pub fn run(args: Args, report: &mut Report) -> anyhow::Result<()> {
@@ -118,8 +114,8 @@ fn characters(text: &str) -> Result<Range<usize>, &'static str> {
 
 fn load(args: &Args) -> rst_parser::Result<Parser> {
     let builder = Parser::builder()
-        .precision(args.precision.into())
-        .device(args.device.into())
+        .precision(args.compute.precision.into())
+        .device(args.compute.device.into())
         .on_download(&progress::downloading);
     match &args.model {
         Some(folder) => builder.model(folder).build(),

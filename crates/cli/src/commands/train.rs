@@ -1,11 +1,11 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::Context;
-use rst_parser::{DecoderKind, Parser, Pretraining, Recipe, Source, Trainer, Tuning};
+use rst_parser::{DecoderKind, Parser, Pretraining, Recipe, Source, Trainer};
 use rst_tree::{Corpus, Document, LabelMap, Leaves};
 
 use crate::choices::one_of;
-use crate::compute::Device;
+use crate::compute::{self, Device};
 use crate::report::{Report, inform};
 use crate::{output, progress};
 
@@ -77,11 +77,7 @@ impl Args {
             Decoder::ShiftReduce => DecoderKind::ShiftReduce,
         });
         if let Some(rank) = self.lora {
-            recipe = recipe.with_tuning(if rank == 0 {
-                Tuning::Full
-            } else {
-                Tuning::Lora { rank }
-            });
+            recipe = recipe.with_tuning(compute::tuning(rank));
         }
         recipe.pretrained = self
             .encoder

@@ -6,10 +6,10 @@ use std::path::Path;
 use metrics::bleu::Bleu;
 use serde::Serialize;
 use serde_json::json;
-use tensor_core::train::{self, Batches, Phase, Progress, RunFolder, Schedule, Task};
+use tensor_core::train::{Batches, Outcome, Progress, RunFolder, Schedule, Task};
 use tensor_core::{
     Backend, DeviceChoice, Params, Pass, Precision, Pretrained, Seq2SeqSettings, Source, Tensor,
-    Tensors, Tuning, files,
+    Tensors, Tuning,
 };
 
 use super::model::{Architecture, Model, TASK};
@@ -157,7 +157,6 @@ impl Trainer<'_> {
             bleu: &self.bleu,
         };
 
-        let claimed = RunFolder::claim(folder.as_ref(), false)?;
         let identity = json!([
             TASK,
             pretrained.digest(),
@@ -167,15 +166,12 @@ impl Trainer<'_> {
             train,
             dev
         ]);
-        let checkpoint = claimed.checkpoint(
-            Phase::Gold,
-            files::checksum(identity.to_string().as_bytes()),
-        );
-        let train::Outcome { weights, scores } = train::run(
+        let (claimed, Outcome { weights, scores }) = RunFolder::run(
+            folder.as_ref(),
+            &identity,
             &job,
             &params,
             &recipe.schedule,
-            &checkpoint,
             &mut self.on_progress,
         )?;
 

@@ -12,7 +12,7 @@ use super::tagging::Line;
 use super::value::{key_in, read};
 use super::{Analysis, Evidence, Extraction};
 use crate::paper::Kind;
-use crate::pattern;
+use crate::{Found, pattern};
 
 /// Chosen on the development passages.
 const LEAST_CONFIDENCE: f32 = 0.6;
@@ -32,86 +32,69 @@ static AS_ABOVE: LazyLock<Regex> = LazyLock::new(|| {
 });
 
 pub(super) fn gather(lines: &[Line]) -> Extraction {
-    let (outline, names) = (Outline::new(lines), variable_names(lines));
+    let settings = settings(lines);
+    let (outline, names) = (Outline::new(lines), variable_names(lines, &settings));
     let (mut by_mention, mut shared, mut unattributed) =
         (BTreeMap::<_, Vec<_>>::new(), Vec::new(), Vec::new());
-    for (
-        index,
-        Line {
-            sentence,
-            text,
-            found,
-        },
-    ) in lines.iter().enumerate()
-    {
-        for found in found
-            .iter()
-            .filter(|_| !IS_PLAN.is_match(text))
-            .filter(|it| it.confidence >= LEAST_CONFIDENCE)
+    for (index, found, key, mut value) in settings {
+        let Line { sentence, text, .. } = &lines[index];
+        if IS_PLAN.is_match(text) {
+            continue;
+        }
+        if let Value::Name(name) = &mut value
+            && let Some(usual) = names
+                .iter()
+                .find(|usual| holds(usual, name) || holds(name, usual))
         {
-            let Some((key, mut value)) = read(text, &found.span) else {
-                continue;
-            };
-            if let Value::Name(name) = &mut value
-                && let Some(usual) = names
+            name.clone_from(usual);
+        }
+        let evidence = Evidence {
+            key,
+            value,
+            page: sentence.page,
+            sentence: sentence.text.clone(),
+            confidence: found.confidence,
+        };
+        match outline.owner(index, &found.span.bytes, key) {
+            Owner::Named(mention) => by_mention
+                .entry(mention)
+                .or_default()
+                .push((None, evidence)),
+            Owner::Single(mention, method) => by_mention
+                .entry(mention)
+                .or_default()
+                .push((Some(method), evidence)),
+            Owner::Onward(mention) => {
+                let rest = outline.mentions[mention + 1..]
                     .iter()
-                    .find(|usual| holds(usual, name) || holds(name, usual))
-            {
-                name.clone_from(usual);
-            }
-            let evidence = Evidence {
-                key,
-                value,
-                page: sentence.page,
-                sentence: sentence.text.clone(),
-                confidence: found.confidence,
-            };
-            match outline.owner(index, &found.span.bytes, key) {
-                Owner::Named(mention) => by_mention
+                    .take_while(|(line, _)| *line == outline.mentions[mention].0);
+                shared.extend(rest.map(|(_, later)| (&later.methods[..], evidence.clone(), false)));
+                by_mention
                     .entry(mention)
                     .or_default()
-                    .push((None, evidence)),
-                Owner::Single(mention, method) => by_mention
-                    .entry(mention)
-                    .or_default()
-                    .push((Some(method), evidence)),
-                Owner::Onward(mention) => {
-                    let rest = outline.mentions[mention + 1..]
-                        .iter()
-                        .take_while(|(line, _)| *line == outline.mentions[mention].0);
-                    shared.extend(
-                        rest.map(|(_, later)| (&later.methods[..], evidence.clone(), false)),
-                    );
-                    by_mention
-                        .entry(mention)
-                        .or_default()
-                        .push((None, evidence));
-                }
-                Owner::EachOf(mention) => {
-                    shared.push((&outline.mentions[mention].1.methods[..], evidence, true))
-                }
-                Owner::All => shared.push((Method::ALL, evidence, true)),
-                Owner::Unknown => unattributed.push(evidence),
+                    .push((None, evidence));
             }
+            Owner::EachOf(mention) => {
+                shared.push((&outline.mentions[mention].1.methods[..], evidence, true))
+            }
+            Owner::All => shared.push((Method::ALL, evidence, true)),
+            Owner::Unknown => unattributed.push(evidence),
         }
     }
 
     let (mut analyses, uses_kh_coder) = (Vec::new(), names_kh_coder(lines));
     let mut latest: Option<usize> = None;
     for (index, (line, mention)) in outline.mentions.iter().enumerate() {
-        let own_lines = *line
-            ..outline
-                .mentions
-                .get(index + 1)
-                .map_or(lines.len(), |(next, _)| *next)
-                .clamp(line + 1, line + 2);
+        // What a heading names goes on in the line under it, unless that names something else.
+        let next = outline
+            .mentions
+            .get(index + 1)
+            .map_or(lines.len(), |(next, _)| *next);
+        let goes_on = lines[*line].sentence.kind == Kind::Heading && next > line + 1;
+        let own_lines = &lines[*line..=line + usize::from(goes_on)];
         let (stated, line) = (by_mention.remove(&index).unwrap_or_default(), &lines[*line]);
         let inherited = latest.filter(|_| {
-            !mention.is_loose
-                && lines[own_lines]
-                    .iter()
-                    .take(1 + usize::from(line.sentence.kind == Kind::Heading))
-                    .any(|it| AS_ABOVE.is_match(&it.text))
+            !mention.is_loose && own_lines.iter().any(|it| AS_ABOVE.is_match(&it.text))
         });
         let is_reported =
             !mention.is_loose && (mention.was_run || line.sentence.kind == Kind::Caption);
@@ -170,17 +153,28 @@ pub(super) fn gather(lines: &[Line]) -> Extraction {
     }
 }
 
+/// The index of a line, a span in it, and what that states.
+type Setting<'a> = (usize, &'a Found, Key, Value);
+
+fn settings<'a>(lines: &'a [Line]) -> Vec<Setting<'a>> {
+    let mut settings = Vec::new();
+    for (index, Line { text, found, .. }) in lines.iter().enumerate() {
+        for found in found.iter().filter(|it| it.confidence >= LEAST_CONFIDENCE) {
+            settings.extend(read(text, &found.span).map(|(key, value)| (index, found, key, value)));
+        }
+    }
+    settings
+}
+
 /// The names of variables, the surest first. Those that contain each other, such as "age group" and
 /// "Age groups", are taken for one.
-fn variable_names(lines: &[Line]) -> Vec<String> {
+fn variable_names(lines: &[Line], settings: &[Setting]) -> Vec<String> {
     let mut names = Vec::new();
-    for Line { text, found, .. } in lines {
-        for found in found.iter().filter(|it| it.confidence >= LEAST_CONFIDENCE) {
-            if let Some((_, Value::Name(name))) = read(text, &found.span) {
-                // A sentence that calls it a variable has its proper name.
-                let is_called = CALLED_VARIABLE.is_match(&text[found.span.bytes.end..]);
-                names.push((Reverse((is_called, found.confidence >= SURE)), name));
-            }
+    for (index, found, _, value) in settings {
+        if let Value::Name(name) = value {
+            // A sentence that calls it a variable has its proper name.
+            let is_called = CALLED_VARIABLE.is_match(&lines[*index].text[found.span.bytes.end..]);
+            names.push((Reverse((is_called, found.confidence >= SURE)), name.clone()));
         }
     }
     names.sort_by_key(|&(rank, _)| rank);

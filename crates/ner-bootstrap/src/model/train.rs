@@ -6,10 +6,10 @@ use std::path::Path;
 
 use serde::Serialize;
 use serde_json::json;
-use tensor_core::train::{self, Batches, Phase, Progress, RunFolder, Schedule, Task};
+use tensor_core::train::{Batches, Outcome, Progress, RunFolder, Schedule, Task};
 use tensor_core::{
     Backend, DeviceChoice, EncoderSettings, Params, Pass, Precision, Pretrained, Source, Tensor,
-    Tensors, Tuning, Windowing, files,
+    Tensors, Tuning, Windowing,
 };
 
 use super::network::{Architecture, Network};
@@ -170,7 +170,6 @@ impl Trainer<'_> {
             batches: Batches::new(train, recipe.batch, recipe.schedule.seed),
             dev,
         };
-        let claimed = RunFolder::claim(folder, false)?;
         let identity = json!([
             M::TASK,
             pretrained.digest(),
@@ -179,15 +178,12 @@ impl Trainer<'_> {
             train,
             dev
         ]);
-        let checkpoint = claimed.checkpoint(
-            Phase::Gold,
-            files::checksum(identity.to_string().as_bytes()),
-        );
-        let train::Outcome { weights, scores } = train::run(
+        let (claimed, Outcome { weights, scores }) = RunFolder::run(
+            folder,
+            &identity,
             &job,
             &params,
             &recipe.schedule,
-            &checkpoint,
             &mut self.on_progress,
         )?;
 

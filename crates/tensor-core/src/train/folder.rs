@@ -1,12 +1,13 @@
 //! Claiming the folder that a run writes to.
 
 use std::fs::{File, TryLockError};
+use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use super::Checkpoint;
+use super::{Checkpoint, Outcome, Progress, Schedule, Task};
 use crate::stored::{self, ENCODER, MANIFEST, WEIGHTS};
-use crate::{Error, Pretrained, Result, Tensors};
+use crate::{Error, Params, Pretrained, Result, Tensors, files};
 
 const LOCK: &str = "training.lock";
 const CHECKPOINT_INTERVAL: Duration = Duration::from_secs(300);
@@ -67,6 +68,27 @@ impl RunFolder {
             pretrains,
             _lock: lock,
         })
+    }
+
+    /// Claims the folder for a run of one phase, and [runs](super::run) it. `identity` is all that its
+    /// checkpoint depends on, other than the schedule.
+    pub fn run<T: Task>(
+        path: &Path,
+        identity: &serde_json::Value,
+        task: &T,
+        params: &Params,
+        schedule: &Schedule,
+        on_progress: &mut dyn FnMut(Progress) -> ControlFlow<()>,
+    ) -> Result<(Self, Outcome), T::Error> {
+        let folder = Self::claim(path, false)?;
+        let checkpoint = folder.checkpoint(
+            Phase::Gold,
+            files::checksum(identity.to_string().as_bytes()),
+        );
+        Ok((
+            folder,
+            super::run(task, params, schedule, &checkpoint, on_progress)?,
+        ))
     }
 
     /// Where a phase saves itself. See [`Checkpoint::identity`].

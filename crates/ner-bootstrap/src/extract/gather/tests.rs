@@ -4,8 +4,8 @@ use khcoder_log::Language;
 
 use super::super::tagging::lines;
 use super::*;
+use crate::Span;
 use crate::paper::Paper;
-use crate::{Found, Span};
 
 /// Each of `tags` is some words that stand once in `text`, and their tag.
 fn extract(text: &str, tags: &[(&str, &str)]) -> Extraction {
