@@ -21,8 +21,8 @@ pub enum Activation {
 /// The value and the derivative. The normal distribution is from Abramowitz and Stegun 26.2.17,
 /// and is within 1e-7.
 #[inline(always)]
-pub(crate) fn gelu(x: f32) -> (f32, f32) {
-    let density = 0.398_942_3 * math::exp(-0.5 * x * x);
+fn gelu(x: f32) -> (f32, f32) {
+    let density = 0.398_942_3 * math::exp2(-0.5 * std::f32::consts::LOG2_E * x * x);
     let t = 1.0 / (1.0 + 0.231_641_9 * x.abs());
     let series =
         0.319_381_53 + t * (-0.356_563_78 + t * (1.781_477_9 + t * (-1.821_256 + t * 1.330_274_5)));
@@ -38,54 +38,77 @@ fn self_gated(x: f32, inner: f32, slope: f32) -> (f32, f32) {
     (x * gate, gate + x * gate * (1.0 - gate) * slope)
 }
 
+/// Runs `$work` with `$function` bound to what gives an activation's value and derivative. Each
+/// gets a loop of its own, since one with a choice inside is not vectorised.
+macro_rules! with_function {
+    ($isa:expr, $activation:expr, $function:ident => $work:expr) => {
+        with_function!($isa, $activation, $function => $work; Gelu gelu, GeluTanh gelu_tanh, Relu relu, Swish swish)
+    };
+    ($isa:expr, $activation:expr, $function:ident => $work:expr; $($kind:ident $name:ident),*) => {
+        match $activation {
+            $(Activation::$kind => {
+                let $function = $name;
+                vectorized!($isa, $work)
+            })*
+        }
+    };
+}
+
+#[inline(always)]
+fn gelu_tanh(x: f32) -> (f32, f32) {
+    const SCALE: f32 = 1.595_769_2;
+    self_gated(
+        x,
+        SCALE * x * (1.0 + 0.044_715 * x * x),
+        SCALE * (1.0 + 0.134_145 * x * x),
+    )
+}
+
+#[inline(always)]
+fn relu(x: f32) -> (f32, f32) {
+    (math::max(0.0, x), f32::from(x > 0.0))
+}
+
+#[inline(always)]
+fn swish(x: f32) -> (f32, f32) {
+    self_gated(x, x, 1.0)
+}
+
 impl Activation {
     /// The function of each value.
     pub fn forward(self, isa: Isa, input: &[f32]) -> Vec<f32> {
-        self.map(isa, input, input, |(value, _), _| value)
+        let mut output = vec![0.0; input.len()];
+        let tasks = output
+            .par_chunks_mut(TASK_LEN)
+            .zip(input.par_chunks(TASK_LEN));
+        tasks.for_each(|(output, input)| {
+            output.copy_from_slice(input);
+            self.apply(isa, output);
+        });
+        output
+    }
+
+    /// The same in place, on the calling thread.
+    pub(crate) fn apply(self, isa: Isa, values: &mut [f32]) {
+        with_function!(isa, self, function => for value in values {
+            *value = function(*value).0;
+        })
     }
 
     /// The gradient of the input, given that of the output.
     pub fn backward(self, isa: Isa, input: &[f32], gradient: &[f32]) -> Vec<f32> {
-        self.map(isa, input, gradient, |(_, derivative), gradient| {
-            derivative * gradient
-        })
-    }
-
-    /// `combine` gets the value and derivative at each input, and the matching one of `other`.
-    fn map(
-        self,
-        isa: Isa,
-        input: &[f32],
-        other: &[f32],
-        combine: impl Fn((f32, f32), f32) -> f32 + Sync,
-    ) -> Vec<f32> {
-        assert_eq!(input.len(), other.len());
+        assert_eq!(input.len(), gradient.len());
         let mut output = vec![0.0; input.len()];
         let tasks = (
             output.par_chunks_mut(TASK_LEN),
             input.par_chunks(TASK_LEN),
-            other.par_chunks(TASK_LEN),
+            gradient.par_chunks(TASK_LEN),
         );
-        tasks.into_par_iter().for_each(|(output, input, other)| {
-            // A loop for each function, since one with a choice inside is not vectorised.
-            macro_rules! each {
-                ($x:ident => $function:expr) => {
-                    vectorized!(isa, {
-                        for ((output, &$x), &other) in output.iter_mut().zip(input).zip(other) {
-                            *output = combine($function, other);
-                        }
-                    })
-                };
-            }
-            const TANH_SCALE: f32 = 1.595_769_2;
-            match self {
-                Self::Gelu => each!(x => gelu(x)),
-                Self::GeluTanh => {
-                    each!(x => self_gated(x, TANH_SCALE * x * (1.0 + 0.044_715 * x * x), TANH_SCALE * (1.0 + 0.134_145 * x * x)))
-                }
-                Self::Relu => each!(x => (math::max(0.0, x), f32::from(x > 0.0))),
-                Self::Swish => each!(x => self_gated(x, x, 1.0)),
-            }
+        tasks.into_par_iter().for_each(|(output, input, gradient)| {
+            let elements = output.iter_mut().zip(input).zip(gradient);
+            with_function!(isa, self, function => for ((output, &input), gradient) in elements {
+                *output = function(input).1 * gradient;
+            })
         });
         output
     }

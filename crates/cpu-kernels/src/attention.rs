@@ -10,6 +10,8 @@ use crate::{Dropout, Isa, Matrix, Packed, Precision, math};
 
 /// Queries handled at once, so that their scores stay in the first-level cache.
 const QUERY_BLOCK: usize = 24;
+/// With fewer keys, scaling to 16-bit integers costs more than their products save.
+const FEWEST_INTEGER_KEYS: usize = 96;
 
 /// Which queries attend to which keys, and how.
 #[derive(Clone, Debug)]
@@ -179,6 +181,14 @@ impl Attention<'_> {
         output
     }
 
+    fn precision_for(&self, isa: Isa, head: &Head) -> Precision {
+        if head.keys.len() < FEWEST_INTEGER_KEYS && !isa.has_bf16() {
+            Precision::F32
+        } else {
+            self.precision
+        }
+    }
+
     fn inputs(&self, head: &Head) -> [Matrix<'_>; 3] {
         let parts = [
             (self.queries, &head.queries),
@@ -192,24 +202,25 @@ impl Attention<'_> {
         })
     }
 
-    /// Turns one query's products into weights. `first` is the position of its first score.
+    /// Turns one query's products into a multiple of its weights, and returns their sum. `first` is
+    /// the position of its first score.
     #[inline(always)]
-    fn weigh(&self, products: &mut [f32], first: usize) {
+    fn weigh(&self, products: &mut [f32], first: usize) -> f32 {
         let Some(bias) = self.bias else {
-            return math::softmax(products, self.shape.scale);
+            return math::exponentiate(products, self.shape.scale);
         };
         for (product, bias) in products.iter_mut().zip(&bias[first..]) {
             *product = *product * self.shape.scale + bias;
         }
-        math::softmax(products, 1.0);
+        math::exponentiate(products, 1.0)
     }
 
     fn attend(&self, isa: Isa, head: &Head) -> Vec<f32> {
         let (length, size) = (head.keys.len(), head.cols.len());
         let [queries, keys, values] = self.inputs(head);
         let (keys, values) = (
-            Packed::new(isa, keys.t(), self.precision),
-            Packed::new(isa, values, self.precision),
+            Packed::new(isa, keys.t(), self.precision_for(isa, head)),
+            Packed::new(isa, values, self.precision_for(isa, head)),
         );
         let mut output = vec![0.0; queries.rows() * size];
         let mut weights = vec![0.0; QUERY_BLOCK * length];
@@ -220,13 +231,20 @@ impl Attention<'_> {
                 head.first_score + first * length,
             );
             keys.multiply_block(queries.slice_rows(first..first + rows), weights);
+            let mut totals = [0.0; QUERY_BLOCK];
             vectorized!(isa, {
                 for (row, products) in weights.chunks_exact_mut(length).enumerate() {
-                    self.weigh(products, first_score + row * length);
+                    totals[row] = self.weigh(products, first_score + row * length);
                 }
                 self.shape.dropout.mask(weights, first_score);
             });
             values.multiply_block(Matrix::new(weights, rows, length), output);
+            // There are fewer outputs than weights to divide.
+            vectorized!(isa, {
+                for (output, total) in output.chunks_exact_mut(size).zip(totals) {
+                    math::scale(output, total.recip());
+                }
+            });
         }
         output
     }
@@ -238,7 +256,8 @@ impl Attention<'_> {
             .slice_cols(head.cols.clone());
         let product = |left: Matrix, right: Matrix, scale: f32| {
             let mut output = vec![0.0; left.rows() * right.cols()];
-            Packed::new(isa, right, self.precision).multiply_block(left, &mut output);
+            Packed::new(isa, right, self.precision_for(isa, head))
+                .multiply_block(left, &mut output);
             if scale != 1.0 {
                 math::scale(&mut output, scale);
             }
@@ -254,7 +273,8 @@ impl Attention<'_> {
                 .zip(d_scores.chunks_exact_mut(length));
             for (query, (weights, d_scores)) in rows.enumerate() {
                 let first = head.first_score + query * length;
-                self.weigh(weights, first);
+                let total = self.weigh(weights, first);
+                math::scale(weights, total.recip());
                 self.shape.dropout.mask(d_scores, first);
                 let expected = math::dot(weights, d_scores);
                 for (d_score, weight) in d_scores.iter_mut().zip(&*weights) {

@@ -37,7 +37,7 @@ impl CachedAttention<'_> {
                 }
             }
             for weights in weights.chunks_exact_mut(keys) {
-                math::softmax(weights, 1.0);
+                math::softmax(weights);
             }
             for key in 0..keys {
                 let heads = output
@@ -71,7 +71,7 @@ pub fn argmax(isa: Isa, scores: &[f32]) -> usize {
 
 /// Replaces scores by their softmax.
 pub fn softmax(isa: Isa, scores: &mut [f32]) {
-    vectorized!(isa, math::softmax(scores, 1.0));
+    vectorized!(isa, math::softmax(scores));
 }
 
 /// Samples among the fewest likeliest tokens whose `probabilities` add up to `p`. `uniform` gives

@@ -89,11 +89,15 @@ impl Isa {
     /// narrow type, f32 is both faster and more exact.
     pub fn effective(self, wanted: Precision) -> Precision {
         match (self.0, wanted) {
-            #[cfg(target_arch = "x86_64")]
-            (Level::Avx512Bf16, _) => wanted,
-            (Level::Portable, _) | (_, Precision::Bf16) => Precision::F32,
+            (Level::Portable, _) => Precision::F32,
+            #[cfg(target_arch = "aarch64")]
+            (Level::Neon, Precision::Bf16) => Precision::F32,
             _ => wanted,
         }
+    }
+
+    pub(crate) fn has_bf16(self) -> bool {
+        self.name().ends_with("bf16")
     }
 
     pub(crate) fn level(self) -> Level {

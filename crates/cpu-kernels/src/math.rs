@@ -1,9 +1,14 @@
 //! Branch-free scalar functions and reductions that the compiler turns into vector code.
 
+use std::f32::consts::LOG2_E;
+
 const LANES: usize = 16;
 
 /// Adding this leaves a float's nearest integer in the low bits of the sum.
 pub(crate) const ROUNDER: f32 = 12_582_912.0;
+
+/// Added to every step of integers. It covers values whose squares are too small for an f32.
+pub(crate) const LEAST_STEP: f32 = 1e-18;
 
 // `f32::max` must look after NaN, which costs three instructions in place of one.
 #[inline(always)]
@@ -91,24 +96,24 @@ pub(crate) fn scale(values: &mut [f32], factor: f32) {
     }
 }
 
-/// e to the power `x`, within 3e-7 of it. The floor keeps products of results clear of subnormal
-/// numbers, which are slow.
+/// 2 to the power `x`, within 3e-7 of it, for `x` below 128. The floor keeps products of results
+/// clear of subnormal numbers, which are slow.
 #[inline(always)]
-pub(crate) fn exp(x: f32) -> f32 {
-    const LN_2_HIGH: f32 = 355.0 / 512.0;
-    const LN_2_LOW: f32 = -2.121_944_4e-4;
-    let x = min(60.0, max(-40.0, x));
-    let rounded = x * std::f32::consts::LOG2_E + ROUNDER;
-    let power = rounded - ROUNDER;
-    let r = x - power * LN_2_HIGH - power * LN_2_LOW;
-    let tail = 1.0 / 6.0 + r * (1.0 / 24.0 + r * (1.0 / 120.0 + r * (1.0 / 720.0)));
-    let series = 1.0 + r * (1.0 + r * (0.5 + r * tail));
+pub(crate) fn exp2(x: f32) -> f32 {
+    let x = max(-56.0, x);
+    let rounded = x + ROUNDER;
+    let r = x - (rounded - ROUNDER);
+    // A minimax polynomial, in pairs of terms so that fewer steps wait for each other.
+    let square = r * r;
+    let series = (1.0 + r * 0.693_147)
+        + square
+            * ((0.240_222_42 + r * 0.055_507_336) + square * (0.009_671_513 + r * 0.001_326_472_7));
     series * f32::from_bits(rounded.to_bits().wrapping_add(127) << 23)
 }
 
 #[inline(always)]
 pub(crate) fn sigmoid(x: f32) -> f32 {
-    1.0 / (1.0 + exp(-x))
+    1.0 / (1.0 + exp2(min(80.0, -LOG2_E * x)))
 }
 
 #[inline(always)]
@@ -116,12 +121,20 @@ pub(crate) fn tanh(x: f32) -> f32 {
     2.0 * sigmoid(2.0 * x) - 1.0
 }
 
-/// Replaces `values` by the softmax of `factor` times them. `factor` is positive.
+/// Replaces `values` by a multiple of the softmax of `factor` times them, and returns their sum.
+/// `factor` is positive.
 #[inline(always)]
-pub(crate) fn softmax(values: &mut [f32], factor: f32) {
-    let largest = largest(values);
+pub(crate) fn exponentiate(values: &mut [f32], factor: f32) -> f32 {
+    let (largest, factor) = (largest(values), factor * LOG2_E);
     for value in values.iter_mut() {
-        *value = exp((*value - largest) * factor);
+        *value = exp2((*value - largest) * factor);
     }
-    scale(values, sum(values).recip());
+    sum(values)
+}
+
+/// Replaces `values` by their softmax.
+#[inline(always)]
+pub(crate) fn softmax(values: &mut [f32]) {
+    let total = exponentiate(values, 1.0);
+    scale(values, total.recip());
 }

@@ -83,7 +83,7 @@ fn every_layout_precision_and_instruction_set_agrees_with_the_reference() {
                         let mut product = packed.multiply(*left);
                         assert_close(&product, &expected, tolerance, &case);
                         assert_eq!(
-                            packed.multiply_gelu(*left),
+                            packed.multiply_activated(*left, cpu_kernels::Activation::Gelu),
                             cpu_kernels::Activation::Gelu.forward(isa, &product),
                             "{case}"
                         );
@@ -98,17 +98,41 @@ fn every_layout_precision_and_instruction_set_agrees_with_the_reference() {
 }
 
 #[test]
-fn the_largest_bytes_do_not_saturate() {
-    let ones = vec![1.0; 4096];
+fn no_narrow_sum_overflows_when_a_row_lines_up_with_a_column() {
+    let spiky = |(at, value): (usize, &f32)| if at % 97 < 5 { 9.0 * value } else { *value };
+    for seed in 0..20 {
+        let values = random(640, seed);
+        let signs = values.iter().map(|value| value.signum()).collect();
+        let spikes = values.iter().enumerate().map(spiky).collect();
+        let positive = values.iter().map(|value| value.abs()).collect();
+        for column in [vec![1.0; 640], signs, spikes, positive, values] {
+            let squares: f32 = column.iter().map(|value| value * value).sum();
+            let rows: Vec<f32> = column
+                .iter()
+                .copied()
+                .chain(column.iter().map(|value| -value))
+                .collect();
+            for isa in Isa::available() {
+                for precision in PRECISIONS {
+                    let packed = Packed::new(isa, Matrix::new(&column, 1, 640).t(), precision);
+                    let product = packed.multiply(Matrix::new(&rows, 2, 640));
+                    // Equal values all round the same way. An overflow would be off by far more.
+                    assert_close(&product, &[squares, -squares], 0.04 * squares, isa.name());
+                }
+            }
+        }
+    }
+}
+
+#[test]
+fn sixteen_bits_keep_tiny_gradients_and_pass_on_a_nan() {
+    let (ones, mut left) = (vec![1.0; 40], vec![1e-12; 80]);
+    left[45] = f32::NAN;
     for isa in Isa::available() {
-        let row = Matrix::new(&ones, 1, ones.len());
-        assert_close(
-            &Packed::new(isa, row.t(), Precision::Int8).multiply(row),
-            &[4096.0],
-            // Rounding a weight is off by under 1%, and saturating would be off by half.
-            40.0,
-            isa.name(),
-        );
+        let packed = Packed::new(isa, Matrix::new(&ones, 40, 1), Precision::Bf16);
+        let product = packed.multiply(Matrix::new(&left, 2, 40));
+        assert_close(&product[..1], &[4e-11], 4e-13, isa.name());
+        assert!(product[1].is_nan(), "{}", isa.name());
     }
 }
 

@@ -1,9 +1,11 @@
 //! Matrix products.
 //!
-//! Every precision is stored in 32-bit words (one f32, two bf16 or four int8 values that are
+//! Every precision is stored in 32-bit words (one f32, two 16-bit or four int8 values that are
 //! neighbours along the summed dimension), because that is what the dot-product instructions take.
 //! One loop nest then serves all precisions and instruction sets.
 
+mod dot;
+mod format;
 #[cfg(target_arch = "aarch64")]
 mod neon;
 mod quantize;
@@ -15,9 +17,10 @@ mod x86;
 use rayon::prelude::*;
 
 use crate::isa::vectorized;
-use crate::{Isa, Matrix, TASK_LEN};
+use crate::{Activation, Isa, Matrix, TASK_LEN};
+use format::{Columns, RowScale};
 pub use quantize::ChannelRanges;
-use quantize::Quantization;
+use quantize::Quantizer;
 use tile::{Block, Kernel, Output, TILE_ROWS};
 use words::Words;
 
@@ -33,32 +36,22 @@ const BLOCK_WORDS: usize = 384;
 pub enum Precision {
     /// Exact.
     F32,
-    /// Eight significant bits; twice as fast.
+    /// Sixteen bits; up to twice as fast. An x86 CPU without bf16 uses integers, which are more exact.
     Bf16,
     /// Eight bits, scaled by row on the left and by column on the right; four times as fast.
     Int8,
 }
 
-impl Precision {
-    fn per_word(self) -> usize {
-        match self {
-            Self::F32 => 1,
-            Self::Bf16 => 2,
-            Self::Int8 => 4,
-        }
-    }
-}
-
 /// The right-hand side of a product, with a bias, cut into panels of columns as wide as a tile.
 pub struct Packed {
     isa: Isa,
-    precision: Precision,
     kernel: Kernel,
     depth: usize,
     cols: usize,
     panels: Words,
-    bias: Vec<f32>,
-    quantization: Option<Quantization>,
+    /// The [`Columns`] of each panel.
+    columns: Vec<f32>,
+    quantizer: Option<Quantizer>,
 }
 
 impl Packed {
@@ -76,51 +69,48 @@ impl Packed {
         precision: Precision,
         ranges: Option<ChannelRanges>,
     ) -> Self {
-        let precision = isa.effective(precision);
-        let kernel = Kernel::select(isa, precision);
+        let kernel = Kernel::select(isa, isa.effective(precision));
+        let (format, width) = (kernel.format, kernel.cols);
         let (depth, cols) = (matrix.rows(), matrix.cols());
-        let panel_len = depth.div_ceil(precision.per_word()) * kernel.cols;
-        let mut panels = Words::zeroed(cols.div_ceil(kernel.cols) * panel_len);
-        let mut bias = vec![0.0; cols];
-        let mut quantization = None;
-        if precision == Precision::Int8 {
-            quantization = Some(Quantization::pack(
-                isa,
-                kernel,
-                matrix.t(),
-                ranges,
-                &mut panels,
-                &mut bias,
-            ));
-        } else if panel_len > 0 {
-            let tasks = panels
-                .par_chunks_mut(panel_len)
-                .with_min_len(TASK_LEN.div_ceil(panel_len));
-            tasks.enumerate().for_each(|(index, panel)| {
-                let columns =
-                    matrix.slice_cols(index * kernel.cols..cols.min((index + 1) * kernel.cols));
-                vectorized!(
-                    isa,
-                    words::pack_panel(columns, precision, panel, kernel.cols)
-                );
-            });
-        }
+        let panel_len = format.words(depth) * width;
+        let mut panels = Words::zeroed(cols.div_ceil(width) * panel_len);
+        let mut columns = vec![0.0; 3 * cols.next_multiple_of(width)];
+        let quantizer = format
+            .is_bytes()
+            .then(|| vectorized!(isa, Quantizer::new(format, matrix.t(), ranges)));
+        let pack = |(index, (panel, columns)): (usize, (&mut [u32], &mut [f32]))| {
+            let own = matrix.slice_cols(index * width..cols.min((index + 1) * width));
+            vectorized!(isa, {
+                if let Some(quantizer) = &quantizer {
+                    return quantizer.pack_panel(own.t(), panel, Columns::new(columns));
+                }
+                let steps = words::pack_panel(own, format, panel, width);
+                Columns::new(columns).steps[..steps.len()].copy_from_slice(&steps);
+            })
+        };
+        (panels.par_chunks_mut(panel_len.max(1)))
+            .zip(columns.par_chunks_mut(3 * width))
+            .with_min_len(TASK_LEN.div_ceil(panel_len.max(1)))
+            .enumerate()
+            .for_each(pack);
         Self {
             isa,
-            precision,
             kernel,
             depth,
             cols,
             panels,
-            bias,
-            quantization,
+            columns,
+            quantizer,
         }
     }
 
     /// Adds `bias` to each row of every product.
     pub fn with_bias(mut self, bias: &[f32]) -> Self {
         assert_eq!(bias.len(), self.cols);
-        crate::math::add_scaled(&mut self.bias, 1.0, bias);
+        let width = self.kernel.cols;
+        for (columns, bias) in self.columns.chunks_mut(3 * width).zip(bias.chunks(width)) {
+            crate::math::add_scaled(Columns::new(columns).bias, 1.0, bias);
+        }
         self
     }
 
@@ -136,34 +126,39 @@ impl Packed {
 
     /// `left` times this matrix, row by row. A row's result does not depend on the other rows.
     pub fn multiply(&self, left: Matrix) -> Vec<f32> {
-        self.multiply_fresh(left, false)
+        self.multiply_fresh(left, None)
     }
 
-    /// GELU of the product, with no pass over memory between the two.
-    pub fn multiply_gelu(&self, left: Matrix) -> Vec<f32> {
-        self.multiply_fresh(left, true)
+    /// A function of the product, applied while each block of it is in the cache.
+    pub fn multiply_activated(&self, left: Matrix, activation: Activation) -> Vec<f32> {
+        self.multiply_fresh(left, Some(activation))
     }
 
     /// Adds `left` times this matrix to `output`.
     pub fn multiply_add(&self, left: Matrix, output: &mut [f32]) {
         self.in_tasks(left, output, |left, output| {
-            self.sweeps(left, Output::Add(output), false)
+            self.sweeps(left, Output::Add(output));
         });
     }
 
     /// The product on the calling thread alone.
     pub(crate) fn multiply_block(&self, left: Matrix, output: &mut [f32]) {
-        self.sweeps(left, Output::Overwrite(output), false);
+        self.sweeps(left, Output::Overwrite(output));
     }
 
     #[allow(unsafe_code)]
-    fn multiply_fresh(&self, left: Matrix, gelu: bool) -> Vec<f32> {
+    fn multiply_fresh(&self, left: Matrix, activation: Option<Activation>) -> Vec<f32> {
         let len = left.rows() * self.cols;
         let mut output = Vec::with_capacity(len);
         self.in_tasks(
             left,
             &mut output.spare_capacity_mut()[..len],
-            |left, output| self.sweeps(left, Output::Fresh(output), gelu),
+            |left, output| {
+                let sums = self.sweeps(left, Output::Fresh(output));
+                if let Some(activation) = activation {
+                    activation.apply(self.isa, sums);
+                }
+            },
         );
         // SAFETY: the tasks cover all rows, and each wrote all of its own.
         unsafe { output.set_len(len) };
@@ -201,68 +196,63 @@ impl Packed {
             });
     }
 
-    fn sweeps(&self, left: Matrix, mut output: Output, gelu: bool) {
+    fn sweeps<'a>(&self, left: Matrix, mut output: Output<'a>) -> &'a mut [f32] {
         assert_eq!(
             left.cols(),
             self.depth,
             "the left side's columns are not the right side's rows"
         );
-        let per_word = self.precision.per_word();
-        let panel_words = self.depth.div_ceil(per_word);
+        let format = self.kernel.format;
+        let panel_words = format.words(self.depth);
         let padded_rows = left.rows().next_multiple_of(TILE_ROWS);
-        // Integer sums are scaled once, at the end, so they take one sweep.
-        let sweeps = if self.quantization.is_some() {
+        // A row of bytes is shifted as a whole, so it takes one sweep.
+        let sweeps = if format.is_bytes() {
             1
         } else {
             panel_words.div_ceil(BLOCK_WORDS).max(1)
         };
         let sweep_words = panel_words.div_ceil(sweeps);
-        let stride = words::stride(if left.has_contiguous_rows() {
-            sweep_words
+        let (stride, row_stride, word_stride) = if left.has_contiguous_rows() {
+            let stride = words::stride(sweep_words);
+            (stride, stride, 1)
         } else {
-            padded_rows
-        });
-        let (row_stride, word_stride) = if left.has_contiguous_rows() {
-            (stride, 1)
-        } else {
-            (1, stride)
+            let stride = words::stride(padded_rows);
+            (stride, 1, stride)
         };
         let mut left_words = Words::zeroed(padded_rows * row_stride + sweep_words * word_stride);
-        for sweep in 0..sweeps {
-            let words = sweep * sweep_words..panel_words.min((sweep + 1) * sweep_words);
-            let part =
-                left.slice_cols(words.start * per_word..self.depth.min(words.end * per_word));
-            let mut row_scales = Vec::new();
-            vectorized!(self.isa, {
-                match &self.quantization {
-                    Some(quantization) => {
-                        row_scales = quantization.rows(part, &mut left_words, stride)
-                    }
+        let mut words = 0..0;
+        loop {
+            words = words.end..panel_words.min(words.end + sweep_words);
+            let values = words.start * format.per_word()..words.end * format.per_word();
+            let part = left.slice_cols(values.start..self.depth.min(values.end));
+            let row_scales = vectorized!(self.isa, {
+                let steps = match &self.quantizer {
+                    Some(quantizer) => return quantizer.rows(part, &mut left_words, stride),
                     None if left.has_contiguous_rows() => {
-                        words::by_row(part, self.precision, &mut left_words, stride)
+                        words::by_row(part, format, &mut left_words, stride)
                     }
-                    None => words::by_depth(part.t(), self.precision, &mut left_words, stride),
-                }
+                    None => words::by_depth(part.t(), format, &mut left_words, stride),
+                };
+                let scale = |step| RowScale { step, offset: 0.0 };
+                steps.into_iter().map(scale).collect()
             });
-            output = Output::Add(
-                self.kernel.run(Block {
-                    left: &left_words,
-                    row_stride,
-                    word_stride,
-                    rows: left.rows(),
-                    panels: &self.panels,
-                    panel_words,
-                    words,
-                    cols: self.cols,
-                    bias: (sweep == 0).then_some(&self.bias[..]),
-                    scales: self
-                        .quantization
-                        .as_ref()
-                        .map(|quantization| (&row_scales[..], quantization)),
-                    gelu: gelu && sweep + 1 == sweeps,
-                    output,
-                }),
-            );
+            let sums = self.kernel.run(Block {
+                left: &left_words,
+                row_stride,
+                word_stride,
+                rows: left.rows(),
+                panels: &self.panels,
+                panel_words,
+                words: words.clone(),
+                cols: self.cols,
+                columns: &self.columns,
+                row_scales: &row_scales,
+                output,
+            });
+            if words.end == panel_words {
+                return sums;
+            }
+            output = Output::Add(sums);
         }
     }
 }

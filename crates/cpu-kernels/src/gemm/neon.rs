@@ -3,7 +3,9 @@
 
 use std::arch::aarch64::*;
 
-use super::tile::{Dot, Kernel, kernel};
+use super::dot::{Dot, floats};
+use super::format::Format;
+use super::tile::{Kernel, kernel};
 use crate::Precision;
 
 pub(super) fn kernel(precision: Precision) -> Kernel {
@@ -13,11 +15,14 @@ pub(super) fn kernel(precision: Precision) -> Kernel {
     }
 }
 
+floats!(float32x4_t: vdupq_n_f32, vaddq_f32, vmulq_f32);
+
 struct NeonF32;
 
 impl Dot for NeonF32 {
-    const LANES: usize = 4;
+    const FORMAT: Format = Format::F32;
     type Vector = float32x4_t;
+    type Floats = float32x4_t;
 
     #[inline(always)]
     unsafe fn splat(word: u32) -> float32x4_t {
@@ -28,14 +33,21 @@ impl Dot for NeonF32 {
     unsafe fn dot(sums: float32x4_t, left: float32x4_t, right: float32x4_t) -> float32x4_t {
         unsafe { vfmaq_f32(sums, left, right) }
     }
+
+    #[inline(always)]
+    unsafe fn to_floats(sums: float32x4_t) -> float32x4_t {
+        sums
+    }
 }
 
 struct NeonInt8;
 
 impl Dot for NeonInt8 {
-    const LANES: usize = 4;
-    const SIGNED_INPUTS: bool = true;
+    const FORMAT: Format = Format::Bytes {
+        signed_inputs: true,
+    };
     type Vector = int32x4_t;
+    type Floats = float32x4_t;
 
     #[inline(always)]
     unsafe fn splat(word: u32) -> int32x4_t {
@@ -48,8 +60,8 @@ impl Dot for NeonInt8 {
     }
 
     #[inline(always)]
-    unsafe fn to_floats(sums: int32x4_t) -> int32x4_t {
-        unsafe { vreinterpretq_s32_f32(vcvtq_f32_s32(sums)) }
+    unsafe fn to_floats(sums: int32x4_t) -> float32x4_t {
+        unsafe { vcvtq_f32_s32(sums) }
     }
 }
 

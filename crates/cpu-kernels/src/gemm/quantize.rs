@@ -1,12 +1,13 @@
-//! int8 operands: signed weights scaled by column, unsigned inputs scaled and shifted by row.
+//! Laying out int8 operands as words: signed weights scaled by column, inputs scaled and shifted by row.
 
-use rayon::prelude::*;
-
-use super::tile::Kernel;
+use super::format::{Columns, Format, GROUP_VALUES, GROUP_WORDS, RowScale};
 use super::words;
-use crate::isa::vectorized;
+use crate::Matrix;
 use crate::math::{self, ROUNDER};
-use crate::{Isa, Matrix};
+
+/// The greatest length, in steps, of the values that share a 16-bit sum. Rounding adds at most
+/// 2.83, and by Cauchy-Schwarz the sum is then at most 180.83 squared, which is below 2^15.
+const GROUP_LENGTH: f32 = 178.0;
 
 /// Where each input channel of a layer usually lies.
 ///
@@ -20,102 +21,76 @@ pub struct ChannelRanges<'a> {
     pub spreads: &'a [f32],
 }
 
-/// A quantised row stands for `step * byte + offset`.
-#[derive(Clone, Copy)]
-pub(super) struct RowScale {
-    pub step: f32,
-    pub offset: f32,
-}
-
-pub(super) struct Quantization {
+/// Turns the two sides of one layer into bytes.
+pub(super) struct Quantizer {
+    format: Format,
     centers: Vec<f32>,
+    /// The factor on each channel's weights.
+    shares: Vec<f32>,
+    /// The inverse, for its inputs.
     gains: Vec<f32>,
-    signed_inputs: bool,
-    /// What one unit of each column's bytes stands for.
-    pub steps: Vec<f32>,
-    /// The sum of each column as quantised, which a row's offset multiplies.
-    pub sums: Vec<f32>,
 }
 
-impl Quantization {
-    /// Quantises `weights`, a row for each output, into `panels`, and corrects `bias` to match.
-    pub(super) fn pack(
-        isa: Isa,
-        kernel: Kernel,
-        weights: Matrix,
-        ranges: Option<ChannelRanges>,
-        panels: &mut [u32],
-        bias: &mut [f32],
-    ) -> Self {
-        let (outputs, depth) = (weights.rows(), weights.cols());
+impl Quantizer {
+    /// `weights` has a row for each output.
+    #[inline(always)]
+    pub(super) fn new(format: Format, weights: Matrix, ranges: Option<ChannelRanges>) -> Self {
+        let depth = weights.cols();
         let (centers, shares) = match ranges {
             Some(ranges) => (
                 ranges.centers.to_vec(),
-                vectorized!(isa, outlier_shares(weights, ranges.spreads)),
+                outlier_shares(weights, ranges.spreads),
             ),
             None => (vec![0.0; depth], vec![1.0; depth]),
         };
         assert_eq!((centers.len(), shares.len()), (depth, depth));
-        let (mut steps, mut sums) = (vec![0.0; outputs], vec![0.0; outputs]);
-        let (width, stride) = (kernel.cols, words::stride(depth.div_ceil(4)));
-        let tasks = (
-            panels.par_chunks_mut((depth.div_ceil(4) * width).max(1)),
-            steps.par_chunks_mut(width),
-            sums.par_chunks_mut(width),
-            bias.par_chunks_mut(width),
-        );
-        tasks
-            .into_par_iter()
-            .enumerate()
-            .for_each(|(index, (panel, steps, sums, bias))| {
-                let mut by_column = vec![0u32; steps.len() * stride];
-                let (mut scaled, mut pairs) = (vec![0.0; depth], vec![0.0; depth / 2]);
-                vectorized!(isa, {
-                    for (column, words) in by_column.chunks_exact_mut(stride).enumerate() {
-                        let row = weights.row(index * width + column);
-                        bias[column] = math::dot(row, &centers);
-                        for ((scaled, weight), share) in scaled.iter_mut().zip(row).zip(&shares) {
-                            *scaled = weight * share;
-                        }
-                        let mut peak = magnitude(&scaled);
-                        if kernel.sums_pairs {
-                            for (sum, [first, second]) in pairs.iter_mut().zip(scaled.as_chunks().0)
-                            {
-                                *sum = first + second;
-                            }
-                            peak = peak.max(magnitude(&pairs));
-                        }
-                        steps[column] = (peak / 127.0).max(f32::MIN_POSITIVE);
-                        let per_step = steps[column].recip();
-                        for (byte, scaled) in bytemuck::cast_slice_mut::<_, u8>(words)
-                            .iter_mut()
-                            .zip(&mut scaled)
-                        {
-                            let rounded = *scaled * per_step + ROUNDER;
-                            *byte = rounded.to_bits() as u8;
-                            *scaled = rounded - ROUNDER;
-                        }
-                        sums[column] = steps[column] * math::sum(&scaled);
-                    }
-                    words::transpose(&by_column, stride, panel, width);
-                });
-            });
-        let gains = shares.iter().map(|share| share.recip()).collect();
         Self {
+            format,
             centers,
-            gains,
-            signed_inputs: kernel.signed_inputs,
-            steps,
-            sums,
+            gains: shares.iter().map(|share| share.recip()).collect(),
+            shares,
         }
+    }
+
+    /// Writes the rows of `weights` as the columns of a panel.
+    #[inline(always)]
+    pub(super) fn pack_panel(&self, weights: Matrix, panel: &mut [u32], columns: Columns) {
+        let stride = words::stride(self.format.words(weights.cols()));
+        let mut by_column = vec![0u32; weights.rows() * stride];
+        let mut scaled = self.buffer();
+        let mut pairs = vec![0.0; scaled.len() / 2];
+        for (column, words) in by_column.chunks_exact_mut(stride).enumerate() {
+            let row = weights.row(column);
+            columns.bias[column] = math::dot(row, &self.centers);
+            for ((scaled, weight), share) in scaled.iter_mut().zip(row).zip(&self.shares) {
+                *scaled = weight * share;
+            }
+            let mut step = magnitude(&scaled) / 127.0;
+            if self.format == Format::GroupedBytes {
+                // The instruction saturates if two neighbours add up to more than a byte.
+                for (sum, [first, second]) in pairs.iter_mut().zip(scaled.as_chunks().0) {
+                    *sum = first + second;
+                }
+                step = step.max(magnitude(&pairs) / 127.0).max(group_step(&scaled));
+            }
+            step += math::LEAST_STEP;
+            let per_step = step.recip();
+            for scaled in &mut scaled {
+                *scaled = (*scaled * per_step + ROUNDER) - ROUNDER;
+            }
+            (columns.steps[column], columns.totals[column]) = (step, step * math::sum(&scaled));
+            self.write(&scaled, words, 1.0, 0.0, |group| {
+                lane_sums(group, |weight| -weight)
+            });
+        }
+        words::transpose(&by_column, stride, panel, columns.steps.len());
     }
 
     /// Writes each row of `input` as bytes, `stride` words apart.
     #[inline(always)]
     pub(super) fn rows(&self, input: Matrix, output: &mut [u32], stride: usize) -> Vec<RowScale> {
-        let mut even = vec![0.0; input.cols()];
+        let mut even = self.buffer();
         let mut scales = Vec::with_capacity(input.rows());
-        let lowest_byte = if self.signed_inputs { -128.0 } else { 0.0 };
         for (index, words) in output.chunks_mut(stride).take(input.rows()).enumerate() {
             for (((even, value), center), gain) in even
                 .iter_mut()
@@ -129,26 +104,88 @@ impl Quantization {
                 math::smallest(&even).min(0.0),
                 math::largest(&even).max(0.0),
             );
-            let step = ((high - low) / 255.0).max(f32::MIN_POSITIVE);
-            let per_step = step.recip();
-            for (byte, even) in bytemuck::cast_slice_mut::<_, u8>(words)
-                .iter_mut()
-                .zip(&even)
-            {
-                *byte = ((even - low) * per_step + (ROUNDER + lowest_byte)).to_bits() as u8;
+            // One byte is spare, since the values and the shift are both rounded.
+            let mut step = (high - low) / 254.0;
+            if self.format == Format::GroupedBytes {
+                step = step.max(group_step(&even));
             }
+            step += math::LEAST_STEP;
+            let mut zero = (-low / step).round_ties_even();
+            if matches!(
+                self.format,
+                Format::Bytes {
+                    signed_inputs: true
+                }
+            ) {
+                zero -= 128.0;
+            }
+            self.write(&even, words, step.recip(), zero, |_| [zero; 2]);
             scales.push(RowScale {
                 step,
-                offset: low - lowest_byte * step,
+                offset: -zero * step,
             });
         }
         scales
     }
+
+    /// Room for a row, and for the zeros that fill its last group.
+    fn buffer(&self) -> Vec<f32> {
+        vec![0.0; self.centers.len().next_multiple_of(GROUP_VALUES)]
+    }
+
+    /// Writes `values * factor + zero` as bytes. `begin` gives the two halves of a group's first word.
+    #[inline(always)]
+    fn write(
+        &self,
+        values: &[f32],
+        words: &mut [u32],
+        factor: f32,
+        zero: f32,
+        begin: impl Fn(&[f32; GROUP_VALUES]) -> [f32; 2],
+    ) {
+        let head = usize::from(self.format == Format::GroupedBytes);
+        let groups = words.chunks_exact_mut(GROUP_WORDS - 1 + head);
+        for (values, words) in values.as_chunks().0.iter().zip(groups) {
+            if head == 1 {
+                words[0] =
+                    bytemuck::cast(begin(values).map(|half| (half + ROUNDER).to_bits() as u16));
+            }
+            let bytes: &mut [u8] = bytemuck::cast_slice_mut(&mut words[head..]);
+            for (byte, value) in bytes[..GROUP_VALUES].iter_mut().zip(values) {
+                *byte = (value * factor + (ROUNDER + zero)).to_bits() as u8;
+            }
+        }
+    }
+}
+
+/// The sums of `term` over the values of a group that go into a word's two 16-bit sums.
+#[inline(always)]
+fn lane_sums(group: &[f32; GROUP_VALUES], term: impl Fn(f32) -> f32) -> [f32; 2] {
+    let mut lanes = [0.0; 8];
+    for values in group.as_chunks::<8>().0 {
+        for lane in 0..8 {
+            lanes[lane] += term(values[lane]);
+        }
+    }
+    // Without this barrier, the final sums make the compiler narrow the loop's vectors.
+    let lanes = std::hint::black_box(lanes);
+    [0, 2].map(|first| (lanes[first] + lanes[first + 4]) + (lanes[first + 1] + lanes[first + 5]))
+}
+
+/// The least step at which no 16-bit sum of `values` can overflow.
+#[inline(always)]
+fn group_step(values: &[f32]) -> f32 {
+    let mut largest = 0.0;
+    for group in values.as_chunks().0 {
+        let [first, second] = lane_sums(group, |value| value * value);
+        largest = math::max(largest, math::max(first, second));
+    }
+    largest.sqrt() / GROUP_LENGTH
 }
 
 #[inline(always)]
 fn magnitude(values: &[f32]) -> f32 {
-    math::largest(values).max(-math::smallest(values))
+    math::largest(values).max(-math::smallest(values)).max(0.0)
 }
 
 /// The factor by which each channel's weights grow and its inputs shrink, so that both have the

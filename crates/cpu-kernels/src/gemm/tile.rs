@@ -4,17 +4,21 @@
 use std::mem::MaybeUninit;
 use std::ops::Range;
 
-use super::quantize::{Quantization, RowScale};
+use super::dot::{Dot, Floats, Portable};
+use super::format::{Format, GROUP_WORDS, RowScale};
 use crate::isa::Level;
 use crate::{Isa, Precision};
 
 /// Six rows by two or four vectors fill the registers of every instruction set here.
 pub(super) const TILE_ROWS: usize = 6;
+/// For the last few rows, of which a decoder may have no more.
+const SHORT_TILE_ROWS: usize = 2;
 const WIDEST_TILE: usize = 64;
 
 /// One sweep of some rows over all panels.
 pub(super) struct Block<'out, 'a> {
     pub left: &'a [u32],
+    /// One of the two strides is 1.
     pub row_stride: usize,
     pub word_stride: usize,
     pub rows: usize,
@@ -22,9 +26,10 @@ pub(super) struct Block<'out, 'a> {
     pub panel_words: usize,
     pub words: Range<usize>,
     pub cols: usize,
-    pub bias: Option<&'a [f32]>,
-    pub scales: Option<(&'a [RowScale], &'a Quantization)>,
-    pub gelu: bool,
+    /// For each panel, the three parts of its [`Columns`](super::format::Columns).
+    pub columns: &'a [f32],
+    /// Empty for floats.
+    pub row_scales: &'a [RowScale],
     pub output: Output<'out>,
 }
 
@@ -36,12 +41,20 @@ pub(super) enum Output<'a> {
     Add(&'a mut [f32]),
 }
 
+impl Output<'_> {
+    fn as_raw(&mut self) -> (*mut f32, usize) {
+        match self {
+            Self::Fresh(output) => (output.as_mut_ptr().cast(), output.len()),
+            Self::Overwrite(output) | Self::Add(output) => (output.as_mut_ptr(), output.len()),
+        }
+    }
+}
+
 /// The loop nest compiled for one instruction set and precision, with what packing must know of it.
 #[derive(Clone, Copy)]
 pub(super) struct Kernel {
     pub cols: usize,
-    pub sums_pairs: bool,
-    pub signed_inputs: bool,
+    pub format: Format,
     sweep: unsafe fn(&mut Block),
 }
 
@@ -50,8 +63,7 @@ impl Kernel {
     pub(super) const fn new<D: Dot, const VECTORS: usize>(sweep: unsafe fn(&mut Block)) -> Self {
         Self {
             cols: D::LANES * VECTORS,
-            sums_pairs: D::SUMS_PAIRS,
-            signed_inputs: D::SIGNED_INPUTS,
+            format: D::FORMAT,
             sweep,
         }
     }
@@ -70,173 +82,200 @@ impl Kernel {
     /// Runs the sweep, and returns its output.
     pub(super) fn run<'a>(self, mut block: Block<'a, '_>) -> &'a mut [f32] {
         let last_row = block.rows.next_multiple_of(TILE_ROWS).saturating_sub(1);
-        assert!(
-            block.left.len() >= last_row * block.row_stride + block.words.len() * block.word_stride
-        );
+        let (words, padded_cols) = (block.words.len(), block.cols.next_multiple_of(self.cols));
+        assert!(block.row_stride == 1 || block.word_stride == 1);
+        assert!(block.left.len() >= last_row * block.row_stride + words * block.word_stride);
         assert!(block.words.end <= block.panel_words);
-        assert_eq!(
-            block.panels.len(),
-            block.cols.next_multiple_of(self.cols) * block.panel_words
-        );
+        assert!(self.format != Format::GroupedBytes || words.is_multiple_of(GROUP_WORDS));
+        assert!(!self.format.is_integer() || block.row_scales.len() == block.rows);
+        assert_eq!(block.panels.len(), padded_cols * block.panel_words);
+        assert_eq!(block.columns.len(), 3 * padded_cols);
+        assert_eq!(block.output.as_raw().1, block.rows * block.cols);
         // SAFETY: `select` chose instructions that the CPU has, and the sizes were checked above.
         unsafe { (self.sweep)(&mut block) };
         match block.output {
-            Output::Fresh(output) => {
-                assert_eq!(output.len(), block.rows * block.cols);
-                // SAFETY: the sweep wrote every column of every row.
-                unsafe { output.assume_init_mut() }
-            }
+            // SAFETY: the sweep wrote every column of every row.
+            Output::Fresh(output) => unsafe { output.assume_init_mut() },
             Output::Overwrite(output) | Output::Add(output) => output,
         }
     }
 }
 
-/// A vector of words and the instruction that multiplies and adds them. Every method needs the
-/// implementation's target features; pointers must be valid for a whole vector.
-pub(super) trait Dot {
-    const LANES: usize;
-    /// Whether neighbouring products are added in 16 bits. The sum of two weights must then fit a byte too.
-    const SUMS_PAIRS: bool = false;
-    const SIGNED_INPUTS: bool = false;
-    /// All-zero bits must be a valid value, and mean zero.
-    type Vector: Copy;
-
-    unsafe fn splat(word: u32) -> Self::Vector;
-    unsafe fn dot(sums: Self::Vector, left: Self::Vector, right: Self::Vector) -> Self::Vector;
-
-    /// The sums as f32 lanes.
-    #[inline(always)]
-    unsafe fn to_floats(sums: Self::Vector) -> Self::Vector {
-        sums
-    }
-
-    #[inline(always)]
-    unsafe fn prefetch(_line: *const u32) {}
-}
-
-/// Plain arithmetic, for the compiler to vectorise as it can.
-struct Portable;
-
-impl Dot for Portable {
-    const LANES: usize = 4;
-    type Vector = [f32; 4];
-
-    #[inline(always)]
-    unsafe fn splat(word: u32) -> [f32; 4] {
-        [f32::from_bits(word); 4]
-    }
-
-    #[inline(always)]
-    unsafe fn dot(sums: [f32; 4], left: [f32; 4], right: [f32; 4]) -> [f32; 4] {
-        std::array::from_fn(|lane| sums[lane] + left[lane] * right[lane])
-    }
+/// Where one tile's operands and results lie. SAFETY of each method: as for [`sweep`].
+#[derive(Clone, Copy)]
+struct Tile {
+    left: *const u32,
+    panel: *const u32,
+    panel_width: usize,
+    words: usize,
+    /// Only a hint, and never read.
+    ahead: *const u32,
+    columns: *const f32,
+    has_bias: bool,
+    row_scales: *const RowScale,
+    rows: usize,
+    output: *mut f32,
+    output_stride: usize,
+    adds: bool,
 }
 
 /// # Safety
 /// The CPU must have `D`'s target features, and `block` the sizes that [`Kernel::run`] checks.
 #[inline(always)]
 pub(super) unsafe fn sweep<D: Dot, const VECTORS: usize>(block: &mut Block) {
-    let width = D::LANES * VECTORS;
-    let mut sums = [[0.0; WIDEST_TILE]; TILE_ROWS];
+    let (width, words) = (D::LANES * VECTORS, block.words.len());
+    let (output, adds) = (
+        block.output.as_raw().0,
+        matches!(block.output, Output::Add(_)),
+    );
+    // The last panel may be wider than what is left of the output.
+    let mut edge = [0.0; WIDEST_TILE * TILE_ROWS];
     for (index, first_col) in (0..block.cols).step_by(width).enumerate() {
         let cols = width.min(block.cols - first_col);
         let panel =
             block.panels[(index * block.panel_words + block.words.start) * width..].as_ptr();
-        for (tile_index, first_row) in (0..block.rows).step_by(TILE_ROWS).enumerate() {
-            let left = block.left[first_row * block.row_stride..].as_ptr();
-            // The first tiles each fetch a share of the next panel from memory.
-            let ahead = match tile_index < VECTORS {
-                true => panel.wrapping_add(
-                    block.panel_words * width + tile_index * block.words.len() * D::LANES,
-                ),
-                false => panel,
+        let (mut first_row, mut tile_index) = (0, 0);
+        while first_row < block.rows {
+            let rows = match block.rows - first_row {
+                rest if rest > 2 * SHORT_TILE_ROWS => rest.min(TILE_ROWS),
+                rest => rest.min(SHORT_TILE_ROWS),
             };
-            // SAFETY: the caller's promises cover a whole tile from `left` and `panel`.
+            let place = output.wrapping_add(first_row * block.cols + first_col);
+            let (to, output_stride) = match cols == width {
+                true => (place, block.cols),
+                false => (edge.as_mut_ptr(), WIDEST_TILE),
+            };
+            let tile = Tile {
+                left: block
+                    .left
+                    .as_ptr()
+                    .wrapping_add(first_row * block.row_stride),
+                panel,
+                panel_width: width,
+                words,
+                // The first tiles each fetch a share of the next panel from memory.
+                ahead: match tile_index < VECTORS {
+                    true => panel
+                        .wrapping_add(block.panel_words * width + tile_index * words * D::LANES),
+                    false => panel,
+                },
+                columns: block.columns.as_ptr().wrapping_add(3 * first_col),
+                has_bias: block.words.start == 0,
+                row_scales: block.row_scales.as_ptr().wrapping_add(first_row),
+                rows,
+                output: to,
+                output_stride,
+                adds,
+            };
+            let strides = (block.row_stride, block.word_stride);
+            // SAFETY: the caller's promises cover a whole tile of operands, and `cols` of the output.
             unsafe {
-                if cols <= D::LANES {
-                    tile::<D, 1>(block, left, panel, width, ahead, &mut sums);
+                for row in 0..if cols < width && adds { rows } else { 0 } {
+                    (place.add(row * block.cols)).copy_to(to.add(row * WIDEST_TILE), cols);
+                }
+                // A constant stride saves the inner loop its address arithmetic.
+                if rows <= SHORT_TILE_ROWS {
+                    tile.run::<D, SHORT_TILE_ROWS, VECTORS>(strides);
+                } else if cols <= D::LANES {
+                    tile.run::<D, TILE_ROWS, 1>(strides);
+                } else if strides.1 == 1 {
+                    tile.run::<D, TILE_ROWS, VECTORS>((strides.0, 1));
                 } else {
-                    tile::<D, VECTORS>(block, left, panel, width, ahead, &mut sums);
+                    tile.run::<D, TILE_ROWS, VECTORS>((1, strides.1));
+                }
+                for row in 0..if cols < width { rows } else { 0 } {
+                    (place.add(row * block.cols)).copy_from(to.add(row * WIDEST_TILE), cols);
                 }
             }
-            for (row, sums) in (first_row..block.rows).zip(&mut sums) {
-                // A constant length lets the common case compile to straight vector code.
-                if cols == width {
-                    block.finish(row, first_col, &mut sums[..width]);
-                } else {
-                    block.finish(row, first_col, &mut sums[..cols]);
-                }
-            }
+            (first_row, tile_index) = (first_row + rows, tile_index + 1);
         }
     }
 }
 
-#[inline(always)]
-unsafe fn tile<D: Dot, const VECTORS: usize>(
-    block: &Block,
-    left: *const u32,
-    panel: *const u32,
-    panel_width: usize,
-    ahead: *const u32,
-    output: &mut [[f32; WIDEST_TILE]; TILE_ROWS],
-) {
-    // SAFETY: as for `sweep`. `ahead` is only a hint, and is never read.
-    unsafe {
-        let mut sums: [[D::Vector; VECTORS]; TILE_ROWS] = std::mem::zeroed();
-        for word in 0..block.words.len() {
-            D::prefetch(ahead.wrapping_add(word * D::LANES));
-            let right = panel
-                .add(word * panel_width)
-                .cast::<[D::Vector; VECTORS]>()
-                .read_unaligned();
-            for (row, sums) in sums.iter_mut().enumerate() {
-                let left = D::splat(*left.add(row * block.row_stride + word * block.word_stride));
-                for (sum, right) in sums.iter_mut().zip(right) {
-                    *sum = D::dot(*sum, left, right);
-                }
-            }
-        }
-        for (sums, output) in sums.iter().zip(output) {
-            for (vector, &sum) in sums.iter().enumerate() {
-                output
-                    .as_mut_ptr()
-                    .cast::<D::Vector>()
-                    .add(vector)
-                    .write_unaligned(D::to_floats(sum));
-            }
-        }
-    }
-}
-
-impl Block<'_, '_> {
-    /// Scales one row of a tile, adds the bias, activates it, and stores it.
+impl Tile {
     #[inline(always)]
-    fn finish(&mut self, row: usize, first_col: usize, sums: &mut [f32]) {
-        let cols = first_col..first_col + sums.len();
-        if let Some((rows, weights)) = self.scales {
-            let RowScale { step, offset } = rows[row];
-            let columns = weights.steps[cols.clone()]
-                .iter()
-                .zip(&weights.sums[cols.clone()]);
-            for (sum, (column_step, column_sum)) in sums.iter_mut().zip(columns) {
-                *sum = *sum * column_step * step + offset * column_sum;
+    unsafe fn run<D: Dot, const ROWS: usize, const VECTORS: usize>(
+        self,
+        (row_stride, word_stride): (usize, usize),
+    ) {
+        unsafe {
+            // Replaces each of `$sums` by `$next` of it and the two sides' words.
+            macro_rules! step {
+                ($sums:ident, $word:expr, $next:expr) => {
+                    D::prefetch(self.ahead.wrapping_add($word * D::LANES));
+                    let right = self.panel.add($word * self.panel_width);
+                    let right = right.cast::<[D::Vector; VECTORS]>().read_unaligned();
+                    for row in 0..ROWS {
+                        let left = D::splat(*self.left.add(row * row_stride + $word * word_stride));
+                        for vector in 0..VECTORS {
+                            $sums[row][vector] = $next($sums[row][vector], left, right[vector]);
+                        }
+                    }
+                };
             }
-        }
-        if let Some(bias) = self.bias {
-            crate::math::add_scaled(sums, 1.0, &bias[cols]);
-        }
-        let at = row * self.cols + first_col..row * self.cols + first_col + sums.len();
-        if let Output::Add(output) = &self.output {
-            crate::math::add_scaled(sums, 1.0, &output[at.clone()]);
-        }
-        if self.gelu {
-            for sum in sums.iter_mut() {
-                *sum = crate::activation::gelu(*sum).0;
+            let mut sums: [[D::Vector; VECTORS]; ROWS] = std::mem::zeroed();
+            if D::FORMAT == Format::GroupedBytes {
+                // Hidden from the compiler, so that it unrolls nothing and the registers suffice.
+                let (mut first, group_words) = (0, std::hint::black_box(GROUP_WORDS));
+                while first < self.words {
+                    let mut narrow: [[D::Vector; VECTORS]; ROWS] = std::mem::zeroed();
+                    step!(narrow, first, D::begin_group);
+                    for word in first + 1..first + group_words {
+                        step!(narrow, word, D::dot);
+                    }
+                    for (sum, narrow) in sums
+                        .as_flattened_mut()
+                        .iter_mut()
+                        .zip(narrow.as_flattened())
+                    {
+                        std::ptr::write_volatile(sum, D::end_group(*sum, *narrow));
+                    }
+                    first += group_words;
+                }
+            } else {
+                for word in 0..self.words {
+                    step!(sums, word, D::dot);
+                }
             }
+            // One call for each row, since a loop that can end early would put the sums in memory.
+            macro_rules! store {
+                ($($row:literal)*) => {$(
+                    if let Some(&sums) = sums.get($row) && $row < self.rows {
+                        self.store::<D, VECTORS>($row, sums);
+                    }
+                )*};
+            }
+            store!(0 1 2 3 4 5);
         }
-        match &mut self.output {
-            Output::Fresh(output) => _ = output[at].write_copy_of_slice(sums),
-            Output::Overwrite(output) | Output::Add(output) => output[at].copy_from_slice(sums),
+    }
+
+    /// Scales one row of sums, adds the bias, and stores it.
+    #[inline(always)]
+    unsafe fn store<D: Dot, const VECTORS: usize>(self, row: usize, sums: [D::Vector; VECTORS]) {
+        unsafe {
+            for (vector, sum) in sums.into_iter().enumerate() {
+                let columns = self.columns.add(vector * D::LANES);
+                let [steps, totals, bias] =
+                    [0, 1, 2].map(|part| columns.add(part * self.panel_width).cast::<D::Floats>());
+                let output = self
+                    .output
+                    .add(row * self.output_stride + vector * D::LANES);
+                let (output, mut value) = (output.cast::<D::Floats>(), D::to_floats(sum));
+                if D::FORMAT.is_integer() {
+                    let RowScale { step, offset } = *self.row_scales.add(row);
+                    value = value.times(steps.read_unaligned()).times(Floats::all(step));
+                    if matches!(D::FORMAT, Format::Bytes { .. }) {
+                        value = value.plus(totals.read_unaligned().times(Floats::all(offset)));
+                    }
+                }
+                if self.has_bias {
+                    value = value.plus(bias.read_unaligned());
+                }
+                if self.adds {
+                    value = value.plus(output.read_unaligned());
+                }
+                output.write_unaligned(value);
+            }
         }
     }
 }

@@ -1,10 +1,13 @@
-//! Laying out f32 and bf16 operands as words.
+//! Laying out f32 and 16-bit operands as words.
 
 use std::ops::{Deref, DerefMut};
 
-use crate::{Matrix, Precision};
+use super::format::Format;
+use crate::{Matrix, math};
 
 const LINE_WORDS: usize = 16;
+/// The length, in steps, of a row or column of 16-bit integers. No value or sum can then overflow.
+const INT16_LENGTH: f32 = 32_000.0;
 
 /// Words that start on a cache line, so that no vector load straddles two.
 pub(super) struct Words {
@@ -40,37 +43,84 @@ pub(super) fn stride(len: usize) -> usize {
     (len.div_ceil(LINE_WORDS) | 1) * LINE_WORDS
 }
 
-/// The upper half of the result is `value` rounded to bf16.
+/// The step of a row or column of 16-bit integers, from the sum of its squares.
 #[inline(always)]
-fn round_to_bf16(value: f32) -> u32 {
-    value.to_bits().wrapping_add(0x8000)
+fn step(squares: f32) -> f32 {
+    squares.sqrt() / INT16_LENGTH + math::LEAST_STEP
 }
 
-/// Writes each row of `matrix` as words, `stride` apart.
 #[inline(always)]
-pub(super) fn by_row(matrix: Matrix, precision: Precision, output: &mut [u32], stride: usize) {
+fn to_bf16(value: f32) -> u32 {
+    value.to_bits().wrapping_add(0x8000) >> 16
+}
+
+#[inline(always)]
+fn to_int16(value: f32) -> u32 {
+    (value + math::ROUNDER).to_bits() & 0xffff
+}
+
+/// Writes each row of `matrix` as words, `stride` apart. Returns each row's step, for integers.
+#[inline(always)]
+pub(super) fn by_row(
+    matrix: Matrix,
+    format: Format,
+    output: &mut [u32],
+    stride: usize,
+) -> Vec<f32> {
+    let mut steps = Vec::new();
+    if format == Format::Int16 {
+        // A pass of its own, so that the rows' square roots overlap.
+        steps.reserve(matrix.rows());
+        for index in 0..matrix.rows() {
+            steps.push(step(math::dot(matrix.row(index), matrix.row(index))));
+        }
+    }
     for (index, words) in output.chunks_mut(stride).take(matrix.rows()).enumerate() {
         let row = matrix.row(index);
-        if precision == Precision::F32 {
+        if format == Format::F32 {
             words[..row.len()].copy_from_slice(bytemuck::cast_slice(row));
             continue;
         }
         let halves: &mut [u16] = bytemuck::cast_slice_mut(words);
-        for (half, &value) in halves.iter_mut().zip(row) {
-            *half = (round_to_bf16(value) >> 16) as u16;
+        if let Some(per_step) = steps.get(index).map(|step| step.recip()) {
+            for (half, &value) in halves.iter_mut().zip(row) {
+                *half = to_int16(value * per_step) as u16;
+            }
+        } else {
+            for (half, &value) in halves.iter_mut().zip(row) {
+                *half = to_bf16(value) as u16;
+            }
         }
         if row.len() % 2 == 1 {
             halves[row.len()] = 0;
         }
     }
+    steps
 }
 
-/// Writes a line of words, `stride` apart, for each row (f32) or pair of rows (bf16) of `matrix`.
+/// Writes a line of words, `stride` apart, for each row (f32) or pair of rows of `matrix`. Returns
+/// each column's step, for integers.
 #[inline(always)]
-pub(super) fn by_depth(matrix: Matrix, precision: Precision, output: &mut [u32], stride: usize) {
-    if precision == Precision::F32 {
-        return by_row(matrix, precision, output, stride);
+pub(super) fn by_depth(
+    matrix: Matrix,
+    format: Format,
+    output: &mut [u32],
+    stride: usize,
+) -> Vec<f32> {
+    if format == Format::F32 {
+        return by_row(matrix, format, output, stride);
     }
+    let mut steps = Vec::new();
+    if format == Format::Int16 {
+        steps.resize(matrix.cols(), 0.0);
+        for row in 0..matrix.rows() {
+            for (squares, value) in steps.iter_mut().zip(matrix.row(row)) {
+                *squares += value * value;
+            }
+        }
+        steps.iter_mut().for_each(|sum| *sum = step(*sum));
+    }
+    let per_steps: Vec<f32> = steps.iter().map(|step| step.recip()).collect();
     for (index, words) in output
         .chunks_mut(stride)
         .take(matrix.rows().div_ceil(2))
@@ -78,26 +128,40 @@ pub(super) fn by_depth(matrix: Matrix, precision: Precision, output: &mut [u32],
     {
         let low = matrix.row(2 * index);
         let (high, mask) = if 2 * index + 1 < matrix.rows() {
-            (matrix.row(2 * index + 1), 0xffff_0000)
+            (matrix.row(2 * index + 1), u32::MAX)
         } else {
-            (low, 0)
+            (low, 0xffff)
         };
-        for ((word, &low), &high) in words.iter_mut().zip(low).zip(high) {
-            *word = (round_to_bf16(low) >> 16) | (round_to_bf16(high) & mask);
+        let pairs = words.iter_mut().zip(low).zip(high);
+        if format == Format::Int16 {
+            for (((word, low), high), per_step) in pairs.zip(&per_steps) {
+                *word = (to_int16(low * per_step) | to_int16(high * per_step) << 16) & mask;
+            }
+        } else {
+            for ((word, &low), &high) in pairs {
+                *word = (to_bf16(low) | to_bf16(high) << 16) & mask;
+            }
         }
     }
+    steps
 }
 
-/// Writes up to `width` columns as a panel: line after line of `width` words.
+/// Writes up to `width` columns as a panel: line after line of `width` words. Returns their steps.
 #[inline(always)]
-pub(super) fn pack_panel(columns: Matrix, precision: Precision, panel: &mut [u32], width: usize) {
+pub(super) fn pack_panel(
+    columns: Matrix,
+    format: Format,
+    panel: &mut [u32],
+    width: usize,
+) -> Vec<f32> {
     if columns.has_contiguous_rows() {
-        return by_depth(columns, precision, panel, width);
+        return by_depth(columns, format, panel, width);
     }
     let stride = stride(panel.len() / width);
     let mut by_column = vec![0; columns.cols() * stride];
-    by_row(columns.t(), precision, &mut by_column, stride);
+    let steps = by_row(columns.t(), format, &mut by_column, stride);
     transpose(&by_column, stride, panel, width);
+    steps
 }
 
 /// Turns columns of words, `stride` apart, into a panel.

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use candle_core::Tensor;
-use cpu_kernels::{ChannelRanges, Isa, Matrix, Packed};
+use cpu_kernels::{Activation, ChannelRanges, Isa, Matrix, Packed};
 
 use super::Calibration;
 use crate::ops::bridge::{update, with_slices};
@@ -149,11 +149,22 @@ impl Linear {
 
     /// Applies the layer and then GELU.
     pub fn forward_gelu(&self, input: &Tensor, pass: &mut Pass) -> Result<Tensor> {
+        self.forward_activated(input, Activation::Gelu, pass)
+    }
+
+    pub(crate) fn forward_activated(
+        &self,
+        input: &Tensor,
+        activation: Activation,
+        pass: &mut Pass,
+    ) -> Result<Tensor> {
         match (&self.weights, &self.lora, &pass.calibration) {
-            (Weights::Fixed(weight), None, None) if !input.track_op() => {
-                Ok(fused::fixed_linear_gelu(input, &weight.forward)?)
-            }
-            _ => self.backend.gelu(&self.forward(input, pass)?),
+            (Weights::Fixed(weight), None, None) if !input.track_op() => Ok(
+                fused::fixed_linear_activated(input, &weight.forward, activation)?,
+            ),
+            _ => self
+                .backend
+                .activate(&self.forward(input, pass)?, activation),
         }
     }
 

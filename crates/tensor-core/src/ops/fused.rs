@@ -103,10 +103,14 @@ pub(crate) fn fixed_linear(input: &Tensor, weight: &Arc<FixedWeight>) -> Result<
 }
 
 /// For an input that needs no gradient, since the values before the activation are not kept.
-pub(crate) fn fixed_linear_gelu(input: &Tensor, weight: &Packed) -> Result<Tensor> {
+pub(crate) fn fixed_linear_activated(
+    input: &Tensor,
+    weight: &Packed,
+    activation: Activation,
+) -> Result<Tensor> {
     let rows = rows_of(input, weight.rows())?;
     let output = with_slices([input], |[input]| {
-        weight.multiply_gelu(Matrix::new(input, rows, weight.rows()))
+        weight.multiply_activated(Matrix::new(input, rows, weight.rows()), activation)
     })?;
     Tensor::from_vec(output, (rows, weight.cols()), input.device())
 }

@@ -282,9 +282,9 @@ impl Transformer {
     }
 
     fn feed(&self, block: &FeedForward, input: &Tensor, pass: &mut Pass) -> Result<Tensor> {
-        let mut inner = self
-            .backend
-            .activate(&block.expand.forward(input, pass)?, self.config.activation)?;
+        let mut inner = block
+            .expand
+            .forward_activated(input, self.config.activation, pass)?;
         if let Some(gate) = &block.gate {
             inner = self.backend.multiply(&inner, &gate.forward(input, pass)?)?;
         }
