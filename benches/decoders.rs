@@ -1,4 +1,4 @@
-//! Each decoder at its full size, over one layer of roberta-base so that it is a large part of the time.
+//! Each decoder at its full size on each device, over one layer of roberta-base so that it is a large part of the time.
 
 use criterion::{BenchmarkId, Criterion, SamplingMode, Throughput};
 use rst_parser::{DecoderKind, ParseOptions, Parser, Recipe, Trainer, Tuning};
@@ -25,8 +25,14 @@ fn main() -> anyhow::Result<()> {
         };
         let folder = tempfile::tempdir()?;
         Trainer::new(recipe).train(&article, &[], &folder)?;
-        let parser = Parser::load(folder.path())?;
-        for copies in [5, 50] {
+        for (device, copies) in benches::devices()
+            .into_iter()
+            .flat_map(|device| [(device, 5), (device, 50)])
+        {
+            let parser = Parser::builder()
+                .model(folder.path())
+                .device(device)
+                .build()?;
             let (text, units) = (
                 article[0].render(Format::Edus).repeat(copies),
                 article[0].units().len() * copies,
@@ -34,9 +40,10 @@ fn main() -> anyhow::Result<()> {
             group
                 .sampling_mode(SamplingMode::Flat)
                 .throughput(Throughput::Elements(units as u64));
-            group.bench_function(BenchmarkId::new(format!("{decoder:?}"), units), |timer| {
-                timer.iter(|| parser.parse_with(&text, options).unwrap())
-            });
+            group.bench_function(
+                BenchmarkId::new(format!("{decoder:?} on {device:?}"), units),
+                |timer| timer.iter(|| parser.parse_with(&text, options).unwrap()),
+            );
         }
     }
     Ok(())

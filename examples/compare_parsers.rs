@@ -41,7 +41,9 @@ fn main() -> anyhow::Result<()> {
             .as_deref()
             .map_or(recipe.pretrained, Source::parse);
         recipe.schedule.epochs = args.epochs.unwrap_or(recipe.schedule.epochs);
-        let folder = args.out.join(format!("{decoder:?}-{}", args.units));
+        let digest =
+            tensor_core::files::checksum(format!("{recipe:?} {:?}", args.corpus).as_bytes());
+        let folder = args.out.join(format!("{decoder:?}-{}", &digest[..12]));
         if !folder.join("model.json").exists() {
             Trainer::new(recipe).train(&corpus.train, &corpus.dev, &folder)?;
         }

@@ -20,7 +20,7 @@ fn main() -> anyhow::Result<()> {
     print!(
         "{}",
         if iob {
-            to_iob(&passages)
+            to_iob(&passages)?
         } else {
             to_jsonl(&passages)
         }

@@ -9,16 +9,16 @@ use std::path::{Path, PathBuf};
 use clap::Parser;
 use d2t_generate::learned::{CrossValidation, Direction, Model, Pair, Recipe, Trainer};
 use experiments::grid::Run;
-use experiments::options::downloading;
-use experiments::silver::{Setup, report};
+use experiments::silver::{Setup, reporting};
 use experiments::table::{Row, Table};
+use khcoder_log::Log;
 use metrics::Tokenizer;
 use metrics::bleu::Bleu;
 use metrics::mecab::Segmenter;
 use metrics::meteor::Meteor;
 use ner_bootstrap::{LoadOptions, Precision, Silver, Source, with_log};
 use serde_json::json;
-use tensor_core::{files, store};
+use tensor_core::{Shard, files};
 
 const TEXT_MEASURES: [&str; 6] = [
     "BLEU-1",
@@ -67,6 +67,9 @@ struct Args {
     /// A compiled MeCab dictionary for BLEU and METEOR [default: none, and characters are compared]
     #[arg(long, value_name = "DIR")]
     dictionary: Option<PathBuf>,
+    /// Do only every Nth run, starting with the Ith. The same command without it then writes the whole tables
+    #[arg(long, value_name = "I/N", default_value = "1/1")]
+    shard: Shard,
 }
 
 impl Args {
@@ -110,7 +113,7 @@ fn main() -> anyhow::Result<()> {
     let candidates = args.setup.bootstrap(&gold)?.candidates;
     let silver = |threshold| {
         (
-            format!("θ={threshold:.1}"),
+            format!("θ={threshold:?}"),
             Pair::all(&Silver::at(threshold, &candidates, with_log).pairs),
         )
     };
@@ -129,6 +132,7 @@ fn main() -> anyhow::Result<()> {
             .for_each(|fold| fold.test = Pair::all(test));
     }
 
+    let mut is_own = (0..).map(|index| args.shard.holds(index));
     for (direction, name, measures) in [
         (Direction::LogToText, "table5", &TEXT_MEASURES[..]),
         (Direction::TextToLog, "table6", &LOG_MEASURES),
@@ -159,57 +163,47 @@ fn main() -> anyhow::Result<()> {
                     &format!("{name}-fold{number}"),
                     json!({ "recipe": recipe, "data": data, "words": words.signature() }),
                 );
-                run.complete(|folder| {
-                    eprintln!("{name}, {condition}, fold {number}: {} pairs", train.len());
-                    train_and_score(&recipe, [&train, &split.dev, &fold.test], words, folder)
-                })?;
+                if is_own.next() == Some(true) {
+                    run.complete(|folder| {
+                        eprintln!("{name}, {condition}, fold {number}: {} pairs", train.len());
+                        train_and_score(&recipe, [&train, &split.dev, &fold.test], words, folder)
+                    })?;
+                }
                 scores.extend(run.result()?.map(|result| (number, result)));
             }
             rows.push(row("T5", condition, scores));
         }
         if direction == Direction::LogToText {
-            let score = |test: &[Pair]| {
-                text_scores(
-                    test.iter()
-                        .map(|pair| d2t_generate::rule_baseline(&pair.log))
+            let by_writer: fn(&Log) -> String = |log| Pair::by_default_writer(log).text;
+            for (name, write) in [
+                ("default writer", by_writer),
+                ("baseline", d2t_generate::rule_baseline),
+            ] {
+                let score = |test: &[Pair]| {
+                    text_scores(
+                        test.iter().map(|pair| write(&pair.log)).collect(),
+                        test,
+                        words,
+                    )
+                };
+                rows.push(row(
+                    "rule",
+                    name,
+                    (1..)
+                        .zip(folds.iter().map(|fold| score(&fold.test)))
                         .collect(),
-                    test,
-                    words,
-                )
-            };
-            let by_writer = |test: &[Pair]| {
-                text_scores(
-                    test.iter()
-                        .map(|pair| Pair::by_default_writer(&pair.log).text)
-                        .collect(),
-                    test,
-                    words,
-                )
-            };
-            rows.push(row(
-                "rule",
-                "default writer",
-                (1..)
-                    .zip(folds.iter().map(|fold| by_writer(&fold.test)))
-                    .collect(),
-            ));
-            rows.push(row(
-                "rule",
-                "baseline",
-                (1..)
-                    .zip(folds.iter().map(|fold| score(&fold.test)))
-                    .collect(),
-            ));
+                ));
+            }
         }
         let table = Table {
             measures: measures.into(),
             rows,
         };
-        store::replace(
+        files::replace(
             &args.setup.out.join(name).with_extension("md"),
             &table.to_string(),
         )?;
-        store::replace(
+        files::replace(
             &args.setup.out.join(name).with_extension("json"),
             &format!("{:#}\n", table.to_json()),
         )?;
@@ -237,9 +231,8 @@ fn train_and_score(
     if !folder.join("model.json").exists() {
         let trainer = Trainer {
             bleu: Bleu::new(words),
-            on_download: &downloading,
-            on_progress: Box::new(report),
-            ..Trainer::new(recipe.clone())
+            options: reporting(),
+            recipe: recipe.clone(),
         };
         trainer.train(train, dev, folder)?;
     }
@@ -286,7 +279,7 @@ fn train_and_score(
         // Stricter than the paper, which looks only at the method and the brackets.
         let malformed = outputs
             .iter()
-            .filter(|output| output.parse::<khcoder_log::Log>().is_err())
+            .filter(|output| output.parse::<Log>().is_err())
             .count();
         scores.extend([
             100.0 * found.f1_method(),

@@ -20,7 +20,7 @@ use rst_parser::{
 };
 use rst_tree::{Corpus, Document, Format, LabelMap, Part};
 use serde_json::json;
-use tensor_core::store;
+use tensor_core::{Shard, files};
 
 const PARSERS: [(&str, DecoderKind); 2] = [
     ("shift-reduce", DecoderKind::ShiftReduce),
@@ -70,6 +70,9 @@ struct Args {
     /// The peak learning rate of all other weights [default: 2e-4]
     #[arg(long, value_name = "RATE")]
     rate: Option<f32>,
+    /// Do only every Nth run, starting with the Ith. The same command without it then writes the whole table
+    #[arg(long, value_name = "I/N", default_value = "1/1")]
+    shard: Shard,
 }
 
 /// The baseline, which has no copies, or one share of replaced sentences.
@@ -100,10 +103,15 @@ impl Args {
         Ok(match &self.labels {
             Some(labels) => corpus.relabel(&LabelMap::from_name_or_file(labels)?)?,
             // RST-DT is scored on its 18 classes, and Instr-DT on its own relations.
-            None if self.setup.paper => corpus
-                .clone()
-                .relabel(&LabelMap::rst_dt())
-                .unwrap_or(corpus),
+            None if self.setup.paper => {
+                corpus
+                    .clone()
+                    .relabel(&LabelMap::rst_dt())
+                    .unwrap_or_else(|error| {
+                        eprintln!("relations are kept as given: {error}");
+                        corpus
+                    })
+            }
             None => corpus,
         })
     }
@@ -222,9 +230,9 @@ impl Args {
         };
         let mut json = table.to_json();
         json["split"] = json!(self.split);
-        store::replace(&self.out.join("table.json"), &format!("{json:#}\n"))?;
-        store::replace(&self.out.join("table.md"), &table.to_string())?;
-        store::replace(&self.out.join("plot.svg"), &experiments::plot::svg(&table))?;
+        files::replace(&self.out.join("table.json"), &format!("{json:#}\n"))?;
+        files::replace(&self.out.join("table.md"), &table.to_string())?;
+        files::replace(&self.out.join("plot.svg"), &experiments::plot::svg(&table))?;
         Ok(table)
     }
 }
@@ -235,28 +243,24 @@ fn main() -> anyhow::Result<()> {
     let conditions = args.conditions(&corpus)?;
     let cells = args.cells(&corpus, &conditions);
     // Seed by seed, so that a grid that is cut short still compares like with like.
-    for index in 0..cells[0].runs.len() {
-        for Cell {
-            parser,
-            condition,
-            runs,
-        } in &cells
-        {
-            let (recipe, run) = &runs[index];
-            run.complete(|folder| {
-                eprintln!(
-                    "{parser}, {}, seed {}",
-                    condition.name, recipe.schedule.seed
-                );
-                train_and_score(
-                    recipe,
-                    args.pretraining(&corpus, &condition.copies),
-                    &corpus,
-                    folder,
-                )
-            })?;
-            args.report(&cells)?;
-        }
+    let seeds = 0..cells[0].runs.len();
+    let runs: Vec<_> = seeds
+        .flat_map(|seed| cells.iter().map(move |cell| (cell, &cell.runs[seed])))
+        .collect();
+    for (cell, (recipe, run)) in args.shard.of(&runs) {
+        run.complete(|folder| {
+            eprintln!(
+                "{}, {}, seed {}",
+                cell.parser, cell.condition.name, recipe.schedule.seed
+            );
+            train_and_score(
+                recipe,
+                args.pretraining(&corpus, &cell.condition.copies),
+                &corpus,
+                folder,
+            )
+        })?;
+        args.report(&cells)?;
     }
     print!("{}", args.report(&cells)?);
     eprintln!(
@@ -323,5 +327,5 @@ fn train_and_score(
 
 fn digest(documents: &[Document]) -> String {
     let json: String = documents.iter().map(|it| it.render(Format::Json)).collect();
-    tensor_core::files::checksum(json.as_bytes())
+    files::checksum(json.as_bytes())
 }

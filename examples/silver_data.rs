@@ -5,7 +5,7 @@
 use clap::Parser;
 use experiments::silver::Setup;
 use ner_bootstrap::{Silver, to_jsonl, with_log};
-use tensor_core::store;
+use tensor_core::files;
 
 #[derive(Parser)]
 struct Args {
@@ -30,7 +30,7 @@ fn main() -> anyhow::Result<()> {
             "| {threshold:.1} | {spans} | {sentences} | {} |",
             pairs.len()
         );
-        store::replace(
+        files::replace(
             &setup.out.join(format!("silver-{threshold:.1}.jsonl")),
             &to_jsonl(&pairs),
         )?;

@@ -15,8 +15,9 @@ jobs:
     steps:
       - uses: actions/checkout@v5
       - run: rustup update stable
-      - run: sudo apt-get update && sudo apt-get install -y mecab mecab-ipadic-utf8 wordnet-base
+      - run: sudo apt-get update && sudo apt-get install -y mecab mecab-ipadic-utf8 wordnet-base slurm-wlm munge
       - run: .ci/run
+      - run: scripts/check-install
 
   build:
     strategy:

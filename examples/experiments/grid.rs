@@ -58,7 +58,7 @@ impl Run {
         if !self.record().exists() {
             let record =
                 json!({ "format": FORMAT, "setting": self.setting, "result": work(&scratch)? });
-            tensor_core::store::replace(&self.record(), &format!("{record:#}\n"))?;
+            files::replace(&self.record(), &format!("{record:#}\n"))?;
         }
         if scratch.exists() {
             fs::remove_dir_all(&scratch)

@@ -7,7 +7,7 @@ use d2t_generate::learned::CrossValidation;
 use ner_bootstrap::paper::Paper;
 use ner_bootstrap::{
     Bootstrap, Candidate, Classifier, Labelled, LoadOptions, PAPER_METHODS, Passage, Progress,
-    Recipe, Source, Tagger, Trainer, Tuning,
+    Recipe, Source, Tagger, TrainOptions, Trainer, Tuning,
 };
 use serde::{Deserialize, Serialize};
 use serde_json::json;
@@ -131,9 +131,8 @@ impl Setup {
         );
         run.complete(|folder| {
             let trainer = |recipe| Trainer {
-                on_download: &downloading,
-                on_progress: Box::new(report),
-                ..Trainer::new(recipe)
+                recipe,
+                options: reporting(),
             };
             let (tagger, classifier) = (folder.join("tagger"), folder.join("classifier"));
             let spans = CrossValidation::new(
@@ -196,8 +195,16 @@ impl Setup {
     }
 }
 
-/// Prints each epoch's development score.
-pub fn report(
+/// Prints downloads, and each epoch's development score.
+pub fn reporting() -> TrainOptions<'static> {
+    TrainOptions {
+        on_download: &downloading,
+        on_progress: Box::new(report),
+        ..TrainOptions::default()
+    }
+}
+
+fn report(
     Progress {
         epoch,
         score,

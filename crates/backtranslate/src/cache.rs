@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
 use serde_json::json;
-use tensor_core::{files, store};
+use tensor_core::files;
 
 use crate::{Result, Sampling, Translation};
 
@@ -67,7 +67,7 @@ impl Cache {
             json!({ "format": FORMAT, "setting": self.setting, "translations": translations });
         let content = format!("{batch}\n");
         let path = self.path_of(content.as_bytes());
-        store::replace(&path, &content)?;
+        files::replace(&path, &content)?;
         self.files_read.insert(path);
         Ok(())
     }

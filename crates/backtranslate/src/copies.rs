@@ -5,9 +5,8 @@ use std::path::{Path, PathBuf};
 use rst_tree::{Document, Format, Reading};
 use serde::Deserialize;
 use serde_json::json;
-use tensor_core::files;
 
-use tensor_core::store;
+use tensor_core::files;
 
 use crate::{Error, Plan, Result, RoundTrip, Treebank};
 
@@ -56,7 +55,7 @@ impl CopyFolder {
             "plan": plan,
             "translators": translators,
         });
-        store::create(&folder.join(RECORD), &format!("{record:#}\n"))?;
+        files::create(&folder.join(RECORD), &format!("{record:#}\n"))?;
         if read_record(folder)?.identity != identity {
             return Err(unusable(
                 folder,
@@ -69,7 +68,7 @@ impl CopyFolder {
     /// Writes a copy under its name, whole or not at all.
     pub fn write(&self, copy: &Document) -> Result<()> {
         let path = self.0.join(copy.file_stem() + ".json");
-        Ok(store::replace(&path, &copy.render(Format::Json))?)
+        Ok(files::replace(&path, &copy.render(Format::Json))?)
     }
 }
 

@@ -10,17 +10,13 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 #[non_exhaustive]
 pub enum Error {
     /// A translation model could not be downloaded or opened.
-    #[error(
-        "cannot get the translation model {name}. Give a folder that holds it with --{option} DIR, \
-         or choose another translator with --translator {other}"
-    )]
+    #[error("cannot get the {option} translation model {name}")]
     Unavailable {
         /// Its hub name or folder.
         name: String,
         /// The field of [`Route`](crate::Route) that replaces it.
         option: &'static str,
-        /// The family that was not asked for.
-        other: crate::Family,
+
         /// Why not.
         source: Box<tensor_core::Error>,
     },

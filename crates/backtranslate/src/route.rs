@@ -107,18 +107,17 @@ impl Route {
             language != pivot,
             "the pivot must not be the text's language",
         )?;
-        let (usual, other) = match self.family {
+        let usual = match self.family {
             Family::OpusMt => {
                 let name = |from, to| format!("Helsinki-NLP/opus-mt-{from}-{to}");
-                ([name(language, pivot), name(pivot, language)], Family::T5)
+                [name(language, pivot), name(pivot, language)]
             }
             Family::T5 => {
                 require(
                     self.forward.is_some() || language == "en" && T5_PIVOTS.contains(&pivot),
                     "t5 translates only from en, by way of de, fr or ro",
                 )?;
-                let names = ["google-t5/t5-small", "google/flan-t5-base"];
-                (names.map(String::from), Family::OpusMt)
+                ["google-t5/t5-small", "google/flan-t5-base"].map(String::from)
             }
         };
         let backend = Backend::new(self.device, self.precision)?;
@@ -130,7 +129,7 @@ impl Route {
                     Source::Folder(folder) => folder.display().to_string(),
                 },
                 option,
-                other,
+
                 source: cause.into(),
             })
         };

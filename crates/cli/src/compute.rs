@@ -5,7 +5,7 @@ use rst_parser::Tuning;
 
 #[derive(Clone, Copy, clap::Args)]
 pub struct Compute {
-    /// The precision of the pretrained layers on a CPU
+    /// The precision of the pretrained layers. A GPU takes int8 for bf16
     #[arg(long, value_enum, default_value_t, ignore_case = true)]
     pub precision: Precision,
     /// Where to run

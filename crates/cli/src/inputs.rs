@@ -1,10 +1,12 @@
 //! From the files, folders and `-` of a command line to a list of inputs.
 
+use std::collections::HashMap;
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, anyhow};
+use tensor_core::Shard;
 
 use crate::report::Report;
 
@@ -71,6 +73,23 @@ pub fn expand(arguments: &[PathBuf], extensions: &[&str], report: &mut Report) -
         }
     }
     inputs
+}
+
+/// The inputs of one shard. Those with one name share a shard, so that their clash is noticed.
+pub fn of_shard(inputs: &[Input], shard: Shard) -> impl Iterator<Item = &Input> {
+    let mut first = HashMap::new();
+    let is_own = move |&(index, input): &(usize, &Input)| {
+        shard.holds(
+            *first
+                .entry(input.name.to_string_lossy().to_lowercase())
+                .or_insert(index),
+        )
+    };
+    inputs
+        .iter()
+        .enumerate()
+        .filter(is_own)
+        .map(|(_, input)| input)
 }
 
 fn in_folder(folder: &Path, extensions: &[&str]) -> anyhow::Result<Vec<Input>> {

@@ -10,7 +10,6 @@ mod output;
 mod passages;
 mod progress;
 mod report;
-mod shard;
 mod tree_input;
 mod tree_output;
 
@@ -26,7 +25,7 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 /// RST discourse parsing, and methods text for KH Coder.
 #[derive(Parser)]
-#[command(name = "tsumugi", version)]
+#[command(name = "tsumugi", version, args_override_self = true)]
 struct Cli {
     #[command(subcommand)]
     command: Command,

@@ -1,11 +1,12 @@
 //! Results go to standard output, or whole to one file each.
 
 use std::collections::{HashMap, HashSet};
-use std::fs::{self, File};
+use std::fs;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, bail};
+use tensor_core::files;
 
 use crate::inputs::Input;
 use crate::report::Report;
@@ -58,28 +59,28 @@ impl Output {
         };
         let path = folder.join(name).with_added_extension(extension);
         let result = self.write_file(source, &path, content);
-        report.check(
-            result
-                .with_context(|| format!("{}: cannot write {}", source.display(), path.display())),
-        );
+        report.check(result.with_context(|| source.display().to_string()));
         Ok(())
     }
 
     fn write_file(&mut self, source: &Path, path: &Path, content: &str) -> anyhow::Result<()> {
         if let Ok(existing) = path.canonicalize() {
             if self.inputs.contains(&existing) {
-                bail!("that file is an input; choose another folder");
+                bail!(
+                    "cannot write {}: that file is an input; choose another folder",
+                    path.display()
+                );
             }
             if let Some(other) = self.written.get(&existing) {
-                bail!("the result of {} has the same name", other.display());
+                bail!(
+                    "cannot write {}: the result of {} has the same name",
+                    path.display(),
+                    other.display()
+                );
             }
         }
-        let folder = path.parent().context("it has no folder")?;
-        fs::create_dir_all(folder)?;
-        // Unlike tempfile's own files, this one gets the permissions of any new file.
-        let mut draft = tempfile::Builder::new().make_in(folder, |path| File::create_new(path))?;
-        draft.write_all(content.as_bytes())?;
-        draft.persist(path).map_err(|failure| failure.error)?;
+        // Not synced: that would take longer than making most results again.
+        files::replace_with(path, |file| file.write_all(content.as_bytes()))?;
         self.written.insert(path.canonicalize()?, source.to_owned());
         Ok(())
     }

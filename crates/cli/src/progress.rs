@@ -1,9 +1,13 @@
 //! What a long job says on standard error while it runs.
 
 use std::ops::ControlFlow;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use rst_parser::{Phase, Progress};
+use signal_hook::consts::{SIGINT, SIGTERM};
+use signal_hook::flag;
 
 use crate::report::inform;
 
@@ -28,9 +32,20 @@ pub fn phase(phase: Phase) {
     });
 }
 
-/// Prints a line after the first step, after each epoch, and now and then between.
+/// From now on, Ctrl-C or a scheduler's SIGTERM only sets the flag. A second one ends the process.
+fn catch_interruption() -> std::io::Result<Arc<AtomicBool>> {
+    let interrupted = Arc::default();
+    for signal in [SIGINT, SIGTERM] {
+        flag::register_conditional_default(signal, Arc::clone(&interrupted))?;
+        flag::register(signal, Arc::clone(&interrupted))?;
+    }
+    Ok(interrupted)
+}
+
+/// Prints a line after the first step, after each epoch, and now and then between. From the first
+/// step on, an interruption saves the run before it stops.
 pub fn training(measure: &str) -> impl FnMut(Progress) -> ControlFlow<()> {
-    let mut printed: Option<Instant> = None;
+    let (mut printed, mut interrupted): (Option<Instant>, _) = (None, None);
     move |Progress {
               step,
               steps,
@@ -39,6 +54,8 @@ pub fn training(measure: &str) -> impl FnMut(Progress) -> ControlFlow<()> {
               score,
               time_left,
           }| {
+        let interrupted =
+            interrupted.get_or_insert_with(|| catch_interruption().unwrap_or_default());
         if score.is_some() || printed.is_none_or(|printed| printed.elapsed() >= INTERVAL) {
             let score = score
                 .map(|score| format!(", development {measure} {score:.1}"))
@@ -48,6 +65,9 @@ pub fn training(measure: &str) -> impl FnMut(Progress) -> ControlFlow<()> {
                 "epoch {epoch}, step {step} of {steps}: loss {loss:.3}{score}, {minutes} min left"
             ));
             printed = Some(Instant::now());
+        }
+        if interrupted.load(Ordering::Relaxed) {
+            return ControlFlow::Break(());
         }
         ControlFlow::Continue(())
     }

@@ -18,20 +18,17 @@ pub struct TreeOutput {
 }
 
 impl TreeOutput {
-    /// Fails at once if several inputs would share a stream that holds only one document.
     pub fn new(format: Format, folder: Option<PathBuf>, inputs: &[Input]) -> anyhow::Result<Self> {
         let output = Output::new(folder, inputs)?;
-        let mut this = Self {
+        Ok(Self {
             output,
             format,
             has_several: false,
             written: 0,
-        };
-        this.expect(inputs.len())?;
-        Ok(this)
+        })
     }
 
-    /// Announces documents, where an input holds several. Fails if they cannot share the output.
+    /// Announces documents. Fails if they cannot share the output.
     pub fn expect(&mut self, documents: usize) -> anyhow::Result<()> {
         self.has_several |= self.written + documents > 1;
         let fits = !self.has_several || self.format.concatenates() || !self.output.is_stdout();

@@ -3,11 +3,9 @@
 mod scratch;
 
 use std::fs;
-use std::path::Path;
 
-use scratch::{Outcome, Scratch, finish, json};
+use scratch::{Scratch, assert_says, finish, json};
 
-const FIXTURES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../fixtures");
 /// Random weights write nonsense, which only the paper's unfiltered form takes.
 const AUGMENT: &str = "augment treebank --forward marian --backward t5 --copies 2 --unfiltered";
 const TRAIN: &str = "train treebank --encoder roberta --epochs 1 --parser top-down";
@@ -20,30 +18,9 @@ fn workshop() -> Scratch {
         "translators/t5",
         "encoders/roberta",
     ] {
-        let from = Path::new(FIXTURES).join(folder);
-        copy_folder(&from, &scratch.0.path().join(from.file_name().unwrap()));
+        scratch.copy(folder, folder.rsplit('/').next().unwrap());
     }
     scratch
-}
-
-fn copy_folder(from: &Path, to: &Path) {
-    fs::create_dir(to).unwrap();
-    for entry in fs::read_dir(from).unwrap().map(Result::unwrap) {
-        if entry.path().is_dir() {
-            copy_folder(&entry.path(), &to.join(entry.file_name()));
-        } else {
-            fs::copy(entry.path(), to.join(entry.file_name())).unwrap();
-        }
-    }
-}
-
-#[track_caller]
-fn assert_says(outcome: &Outcome, status: i32, message: &str) {
-    assert!(
-        outcome.status == status && outcome.stderr.contains(message),
-        "{}",
-        outcome.stderr
-    );
 }
 
 #[test]

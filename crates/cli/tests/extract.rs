@@ -1,6 +1,5 @@
 //! `train-extractor` and `extract`, on a tiny encoder.
 
-#[allow(dead_code)]
 mod scratch;
 
 use std::fs;

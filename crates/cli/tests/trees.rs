@@ -151,3 +151,21 @@ fn two_systems_are_compared_on_a_part_of_a_corpus() {
     assert_eq!(report["against"]["full"]["difference"], -37.5);
     assert_eq!(report["against"]["full"]["p"], 1.0);
 }
+
+#[test]
+fn json_lines_of_a_nested_folder_pair_with_it_and_a_link_loop_is_passed_over() {
+    let scratch = Scratch::with(&[]);
+    scratch.copy("treebank/test", "gold/part");
+    #[cfg(unix)]
+    std::os::unix::fs::symlink("..", scratch.0.path().join("gold/part/up")).unwrap();
+    let lines = scratch
+        .run("convert gold --to json")
+        .stdout
+        .replace("\"name\":\"", "\"name\":\"part/");
+    assert!(lines.contains("part/market"));
+    std::fs::write(scratch.0.path().join("all.jsonl"), lines).unwrap();
+    assert_eq!(
+        json(&scratch.run("score gold all.jsonl --json"))["full"],
+        100.0
+    );
+}

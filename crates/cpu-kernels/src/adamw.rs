@@ -29,48 +29,40 @@ impl AdamStep {
         Self::BETAS.map(|beta| (1.0 - beta.powf(self.step as f32)).recip())
     }
 
-    /// Moves the moments towards `gradient`.
-    pub fn update_moments(&self, isa: Isa, moments: &mut [f32], gradient: &[f32]) {
-        assert_eq!(moments.len(), 2 * gradient.len());
+    /// Moves the moments towards `gradient`, and the weights along them.
+    pub fn update(&self, isa: Isa, weights: &mut [f32], moments: &mut [f32], gradient: &[f32]) {
+        assert_eq!([2 * weights.len(), moments.len()], [2 * gradient.len(); 2]);
         let (means, squares) = moments.split_at_mut(gradient.len());
         let ([first, second], scale) = (Self::BETAS, self.gradient_scale);
+        let [mean_correction, square_correction] = self.corrections();
+        let (kept, rate) = (1.0 - self.rate * self.decay, self.rate * mean_correction);
         let tasks = (
+            weights.par_chunks_mut(TASK_LEN),
             means.par_chunks_mut(TASK_LEN),
             squares.par_chunks_mut(TASK_LEN),
             gradient.par_chunks(TASK_LEN),
         );
         tasks
             .into_par_iter()
-            .for_each(|(means, squares, gradient)| {
+            .for_each(|(weights, means, squares, gradient)| {
                 vectorized!(isa, {
-                    for ((mean, square), gradient) in means.iter_mut().zip(squares).zip(gradient) {
+                    let moments = means.iter_mut().zip(squares);
+                    for ((weight, (mean, square)), gradient) in
+                        weights.iter_mut().zip(moments).zip(gradient)
+                    {
                         let gradient = gradient * scale;
-                        *mean = flush(first * *mean + (1.0 - first) * gradient);
-                        *square = flush(second * *square + (1.0 - second) * gradient * gradient);
+                        let new_mean = flush(first * *mean + (1.0 - first) * gradient);
+                        let new_square =
+                            flush(second * *square + (1.0 - second) * gradient * gradient);
+                        let size = (new_square * square_correction).sqrt() + Self::EPSILON;
+                        (*weight, *mean, *square) = (
+                            *weight * kept - rate * new_mean / size,
+                            new_mean,
+                            new_square,
+                        );
                     }
                 })
             });
-    }
-
-    /// Moves the weights along the moments.
-    pub fn update_weights(&self, isa: Isa, weights: &mut [f32], moments: &[f32]) {
-        assert_eq!(moments.len(), 2 * weights.len());
-        let (means, squares) = moments.split_at(weights.len());
-        let [first, second] = self.corrections();
-        let (kept, rate) = (1.0 - self.rate * self.decay, self.rate * first);
-        let tasks = (
-            weights.par_chunks_mut(TASK_LEN),
-            means.par_chunks(TASK_LEN),
-            squares.par_chunks(TASK_LEN),
-        );
-        tasks.into_par_iter().for_each(|(weights, means, squares)| {
-            vectorized!(isa, {
-                for ((weight, mean), square) in weights.iter_mut().zip(means).zip(squares) {
-                    *weight =
-                        *weight * kept - rate * mean / ((square * second).sqrt() + Self::EPSILON);
-                }
-            })
-        });
     }
 }
 

@@ -1,55 +1,10 @@
-//! What a decoder does for each token that it writes: attend to its cache, and choose.
+//! What a decoder does with the scores of a vocabulary.
 
 use crate::isa::vectorized;
-use crate::{Isa, Matrix, math};
+use crate::{Isa, math};
 
 /// Values summed at once in the search for a sampled token.
 const SEARCH_BLOCK: usize = 256;
-
-/// The attention of one query, which has no product large enough to be worth packing.
-#[derive(Clone, Copy, Debug)]
-pub struct CachedAttention<'a> {
-    /// A row for each earlier token: its key, then its value.
-    pub keys_values: Matrix<'a>,
-    /// The number of heads.
-    pub heads: usize,
-    /// Multiplies each product of the query and a key.
-    pub scale: f32,
-    /// Added to the scaled scores: by key, then head.
-    pub bias: Option<&'a [f32]>,
-}
-
-impl CachedAttention<'_> {
-    /// Adds the attended values to `output`, which is as long as `query`.
-    pub fn attend(&self, isa: Isa, query: &[f32], output: &mut [f32]) {
-        let (keys, width) = (self.keys_values.rows(), query.len());
-        assert_eq!((self.keys_values.cols(), output.len()), (2 * width, width));
-        let size = width / self.heads;
-        let mut weights = vec![0.0; self.heads * keys];
-        vectorized!(isa, {
-            for key in 0..keys {
-                let heads = query
-                    .chunks_exact(size)
-                    .zip(self.keys_values.row(key).chunks_exact(size));
-                for (head, (query, cached)) in heads.enumerate() {
-                    let bias = self.bias.map_or(0.0, |bias| bias[key * self.heads + head]);
-                    weights[head * keys + key] = math::dot(query, cached) * self.scale + bias;
-                }
-            }
-            for weights in weights.chunks_exact_mut(keys) {
-                math::softmax(weights);
-            }
-            for key in 0..keys {
-                let heads = output
-                    .chunks_exact_mut(size)
-                    .zip(self.keys_values.row(key)[width..].chunks_exact(size));
-                for (head, (output, value)) in heads.enumerate() {
-                    math::add_scaled(output, weights[head * keys + key], value);
-                }
-            }
-        });
-    }
-}
 
 /// The position of the highest score; the first on a tie.
 pub fn argmax(isa: Isa, scores: &[f32]) -> usize {
@@ -72,6 +27,23 @@ pub fn argmax(isa: Isa, scores: &[f32]) -> usize {
 /// Replaces scores by their softmax.
 pub fn softmax(isa: Isa, scores: &mut [f32]) {
     vectorized!(isa, math::softmax(scores));
+}
+
+/// Replaces scores by the gradient of `answer`'s negative log-likelihood under their softmax, times `factor`.
+pub fn cross_entropy_gradient(isa: Isa, scores: &mut [f32], answer: usize, factor: f32) {
+    vectorized!(isa, {
+        let total = math::exponentiate(scores, 1.0);
+        math::scale(scores, factor / total);
+    });
+    scores[answer] -= factor;
+}
+
+/// The negative log-likelihood of `answer` under the softmax of `scores`.
+pub fn cross_entropy(isa: Isa, scores: &[f32], answer: usize) -> f32 {
+    vectorized!(
+        isa,
+        math::largest(scores) - scores[answer] + math::exponentiate(&mut scores.to_vec(), 1.0).ln()
+    )
 }
 
 /// Samples among the fewest likeliest tokens whose `probabilities` add up to `p`. `uniform` gives

@@ -5,17 +5,22 @@ use rayon::prelude::*;
 use crate::isa::vectorized;
 use crate::{Isa, TASK_LEN};
 
-/// A dropout mask. Whether an element is kept is a hash of the seed and its position, so any
-/// thread, and the backward pass, can compute any part of it.
+/// A dropout mask: a stretch of one endless sequence of [noise](Self::noise), which starts where the
+/// seed says. Any thread, and the backward pass, can compute any part of it, and a GPU can look it up.
 #[derive(Clone, Copy, Debug)]
 pub struct Dropout {
     rate: f32,
-    seed: u64,
+    start: usize,
 }
 
 impl Dropout {
     /// Keeps everything.
-    pub const NONE: Dropout = Dropout { rate: 0.0, seed: 0 };
+    pub const NONE: Dropout = Dropout {
+        rate: 0.0,
+        start: 0,
+    };
+    /// The noise repeats after this many places.
+    pub const PERIOD: usize = 1 << 22;
 
     /// Zeroes the share `rate` of the elements and scales up the rest. `seed` should be random bits.
     pub fn new(rate: f32, seed: u64) -> Self {
@@ -23,12 +28,35 @@ impl Dropout {
             (0.0..1.0).contains(&rate),
             "dropout rate {rate} is not in [0, 1)"
         );
-        Self { rate, seed }
+        Self {
+            rate,
+            start: seed as usize % Self::PERIOD,
+        }
     }
 
     /// Whether this mask keeps everything.
     pub fn is_none(self) -> bool {
         self.rate == 0.0
+    }
+
+    /// An element is dropped if its noise is below this.
+    pub fn rate(self) -> f32 {
+        self.rate
+    }
+
+    /// The place in the noise of the first element.
+    pub fn start(self) -> usize {
+        self.start
+    }
+
+    /// The noise at a place: from 0 to 1.
+    #[inline(always)]
+    pub fn noise(place: u32) -> f32 {
+        // MurmurHash3's finaliser.
+        let mut hash = (place % Self::PERIOD as u32).wrapping_mul(0x9e37_79b1);
+        hash = (hash ^ (hash >> 16)).wrapping_mul(0x85eb_ca6b);
+        hash = (hash ^ (hash >> 13)).wrapping_mul(0xc2b2_ae35);
+        (hash >> 8) as i32 as f32 / (1 << 24) as f32
     }
 
     /// The masked values. This is also its own backward pass.
@@ -45,16 +73,14 @@ impl Dropout {
         if self.is_none() {
             return;
         }
-        let threshold = (f64::from(self.rate) * 2f64.powi(32)) as u32;
-        let kept = 1.0 / (1.0 - self.rate);
-        let start = (first as u32).wrapping_add(self.seed as u32);
-        let key = (self.seed >> 32) as u32;
-        for (offset, value) in values.iter_mut().enumerate() {
-            // MurmurHash3's finaliser.
-            let mut hash = start.wrapping_add(offset as u32).wrapping_mul(0x9e37_79b1) ^ key;
-            hash = (hash ^ (hash >> 16)).wrapping_mul(0x85eb_ca6b);
-            hash = (hash ^ (hash >> 13)).wrapping_mul(0xc2b2_ae35);
-            *value *= if hash < threshold { 0.0 } else { kept };
+        let (kept, mut place) = (1.0 / (1.0 - self.rate), (self.start + first) as u32);
+        for value in values {
+            *value *= if Self::noise(place) < self.rate {
+                0.0
+            } else {
+                kept
+            };
+            place = place.wrapping_add(1);
         }
     }
 }

@@ -18,6 +18,7 @@
 mod activation;
 mod adamw;
 mod attention;
+mod cache;
 mod decoding;
 mod dropout;
 mod gemm;
@@ -31,7 +32,8 @@ mod row_mix;
 pub use activation::Activation;
 pub use adamw::{AdamStep, blend, sum_of_squares};
 pub use attention::{Attention, AttentionGradients, AttentionShape};
-pub use decoding::{CachedAttention, argmax, sample_top_p, softmax};
+pub use cache::{CachedAttention, KeyValueCache};
+pub use decoding::{argmax, cross_entropy, cross_entropy_gradient, sample_top_p, softmax};
 pub use dropout::Dropout;
 pub use gemm::{ChannelRanges, Packed, Precision};
 pub use isa::Isa;

@@ -21,6 +21,12 @@ pub(crate) fn min(a: f32, b: f32) -> f32 {
     if a < b { a } else { b }
 }
 
+/// The 16 bits of the nearest bf16.
+#[inline(always)]
+pub(crate) fn to_bf16(value: f32) -> u32 {
+    value.to_bits().wrapping_add(0x8000) >> 16
+}
+
 /// Folds `term(a[i], b[i])` in independent lanes, since floats may not be reordered otherwise.
 #[inline(always)]
 fn fold(

@@ -3,7 +3,9 @@
 mod common;
 
 use common::{assert_close, random};
-use cpu_kernels::{Attention, AttentionShape, CachedAttention, Dropout, Isa, Matrix, Precision};
+use cpu_kernels::{
+    Attention, AttentionShape, CachedAttention, Dropout, Isa, KeyValueCache, Matrix, Precision,
+};
 use rand::{Rng, SeedableRng};
 
 #[test]
@@ -17,7 +19,8 @@ fn cached_attention_is_attention_with_one_query() {
         let by_head: Vec<f32> = (0..2 * keys)
             .map(|at| bias[at % keys * 2 + at / keys])
             .collect();
-        let (cache, shape) = (
+        let (rows, cache, shape) = (
+            &cache,
             Matrix::new(&cache, keys, 4 * size),
             AttentionShape::within(&[1], 2, size, Dropout::NONE),
         );
@@ -33,15 +36,19 @@ fn cached_attention_is_attention_with_one_query() {
             precision: Precision::F32,
         };
         for isa in Isa::available() {
-            let mut output = vec![0.0; 2 * size];
-            CachedAttention {
-                keys_values: cache,
-                heads: 2,
-                scale: shape.scale,
-                bias: Some(&bias),
+            for (precision, tolerance) in [(Precision::F32, 1e-6), (Precision::Bf16, 5e-3)] {
+                let (mut output, mut cache) =
+                    (vec![0.0; 2 * size], KeyValueCache::new(2 * size, precision));
+                rows.chunks(8 * size).for_each(|rows| cache.extend(rows));
+                CachedAttention {
+                    cache: &cache,
+                    heads: 2,
+                    scale: shape.scale,
+                    bias: Some(&bias),
+                }
+                .attend(isa, &query, &mut output);
+                assert_close(&output, &whole.forward(isa), tolerance, isa.name());
             }
-            .attend(isa, &query, &mut output);
-            assert_close(&output, &whole.forward(isa), 1e-6, isa.name());
         }
     }
 }

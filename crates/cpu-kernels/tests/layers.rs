@@ -430,8 +430,7 @@ fn optimiser_passes() {
                     decay: 0.2,
                     step,
                 };
-                adam.update_moments(isa, &mut moments, gradient);
-                adam.update_weights(isa, &mut weights, &moments);
+                adam.update(isa, &mut weights, &mut moments, gradient);
             }
             assert_close(&weights, &expected, 1e-5, "AdamW");
 

@@ -15,7 +15,11 @@ pub fn supplement(logs: &mut [&mut Log], settings: &str) -> Result<(), Error> {
             .collect()
     };
     let awaiting_detail = anywhere(&|log, key| key.takes_detail() && log.has(key, Value::On));
-    let applicable = anywhere(&|log, key| key.applies_to(log.method()));
+    let can_have = |log: &Log, key: Key| {
+        key.applies_to(log.method())
+            && !(key.filters_words() && log.has(Key::Target, crate::Choice::Codes))
+    };
+    let applicable = anywhere(&can_have);
 
     let mut supplemented = Vec::with_capacity(logs.len());
     for log in logs.iter() {
@@ -35,7 +39,9 @@ pub fn supplement(logs: &mut [&mut Log], settings: &str) -> Result<(), Error> {
         }
         let mut log = Log::clone(log);
         for (&key, value) in typed.settings() {
-            if !awaiting_detail.contains(&key) || log.has(key, Value::On) {
+            // A key that no log can have goes on to be refused.
+            let is_for_others = !can_have(&log, key) && applicable.contains(&key);
+            if !is_for_others && (!awaiting_detail.contains(&key) || log.has(key, Value::On)) {
                 log.set(key, value.clone())?;
             }
         }

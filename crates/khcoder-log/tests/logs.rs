@@ -262,3 +262,14 @@ fn json_is_versioned_and_checked() {
         assert!(error.to_string().contains(cause), "{error}");
     }
 }
+
+#[test]
+fn a_limit_on_words_passes_over_an_analysis_of_codes() {
+    let mut logs = parse_logs("対応分析() 共起ネットワーク()").unwrap();
+    logs[0]
+        .set(Key::Target, khcoder_log::Choice::Codes)
+        .unwrap();
+    supplement(&mut logs.iter_mut().collect::<Vec<_>>(), "最小出現数=5").unwrap();
+    assert_eq!(logs[1].to_string(), "共起ネットワーク(最小出現数=5)");
+    assert!(supplement(&mut [&mut logs[0]], "最小出現数=5").is_err());
+}

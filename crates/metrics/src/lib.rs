@@ -5,7 +5,7 @@
 //!
 //! ```
 //! use metrics::Parseval;
-//! use rst_tree::{BinaryTree, Nuclearity, Split};
+//! use metrics::rst_tree::{BinaryTree, Nuclearity, Split};
 //!
 //! let tree = |relation: &str| {
 //!     let (nuclearity, relation) = (Nuclearity::NS, relation.to_owned());
@@ -16,7 +16,7 @@
 //!
 //! let total = right + wrong;
 //! assert_eq!((total.nuclearity(), total.relation()), (100.0, 50.0));
-//! # Ok::<(), rst_tree::Error>(())
+//! # Ok::<(), metrics::rst_tree::Error>(())
 //! ```
 
 pub mod bleu;
@@ -38,4 +38,5 @@ pub use error::Error;
 pub use resource::ResourceError;
 pub use retrieval::Counts;
 pub use rst::{Pairing, Parseval, Scheme, Scorer, Segmentation, TreeCounts};
+pub use rst_tree;
 pub use tokenizer::Tokenizer;

@@ -27,7 +27,7 @@ pub use data::{MAX_DATA_BYTES, MAX_PASSAGE_CHARS, Passage, Span, to_iob, to_json
 pub use error::{Error, Result};
 pub use extract::{Analysis, Evaluation, Evidence, Extraction, Extractor, normalize, tag_for};
 pub use model::{Classifier, Found, Labelled, Recipe, Tagger, Trainer};
-pub use tensor_core::train::{Progress, Schedule};
+pub use tensor_core::train::{Progress, Schedule, TrainOptions};
 pub use tensor_core::{DeviceChoice, LoadOptions, Precision, Source, Tuning};
 
 /// Compiles one of this crate's own patterns.

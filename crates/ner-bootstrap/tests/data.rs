@@ -47,7 +47,10 @@ fn both_formats_read_back_also_as_windows_saves_them() {
         .iter_mut()
         .flat_map(|passage| &mut passage.spans)
         .for_each(|span| span.value = None);
-    assert_eq!(read(&windows(to_iob(&passages))).unwrap(), passages);
+    assert_eq!(
+        read(&windows(to_iob(&passages).unwrap())).unwrap(),
+        passages
+    );
 }
 
 #[test]

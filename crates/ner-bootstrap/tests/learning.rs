@@ -125,7 +125,10 @@ fn a_stopped_run_resumes_to_the_same_weights() {
     };
     assert!(
         Trainer {
-            on_progress: Box::new(stop),
+            options: ner_bootstrap::TrainOptions {
+                on_progress: Box::new(stop),
+                ..Default::default()
+            },
             ..trainer(3)
         }
         .tagger(&passages(), &[], &resumed)

@@ -148,10 +148,13 @@ fn only_utf8_is_text() {
             .to_string()
             .starts_with("a.txt: line 2 is not UTF-8")
     );
-    assert!(matches!(
-        error(b"\xff\xfea\0").problem,
-        Problem::NotUtf8 { .. }
-    ));
+    assert_eq!(
+        Paper::from_bytes("a.txt", b"\xff\xfea\0")
+            .unwrap()
+            .sentences()[0]
+            .text,
+        "a"
+    );
     assert!(matches!(error(b"PK\x03\x04\0\0").problem, Problem::Binary));
     assert!(matches!(
         Paper::read("no such file").unwrap_err().problem,

@@ -23,7 +23,7 @@ impl<'a> ParserBuilder<'a> {
         }
     }
 
-    /// Sets the precision of the encoder's products on a CPU.
+    /// Sets the precision of the encoder's products. A GPU takes int8 for bf16.
     pub fn precision(mut self, precision: Precision) -> Self {
         self.options.precision = precision;
         self

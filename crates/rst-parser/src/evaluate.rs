@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use metrics::{Parseval, Segmentation};
+use metrics::{Parseval, Scorer, Segmentation, TreeCounts};
 use rayon::prelude::*;
 use rst_tree::{Document, Leaves, Split};
 
@@ -14,6 +14,8 @@ use crate::{Error, Parser, Result};
 pub struct Scores {
     /// Standard-Parseval, given the gold units and paragraphs.
     pub parseval: Parseval,
+    /// Standard-Parseval, given only the text and its paragraphs.
+    pub end_to_end: Parseval,
     /// The units found, given the text and its paragraphs.
     pub segmentation: Segmentation,
     /// The expected calibration error of the nodes' confidences, from 0 to 1.
@@ -26,6 +28,7 @@ impl std::fmt::Display for Scores {
             parseval: trees,
             segmentation,
             calibration_error,
+            end_to_end,
         } = self;
         let (span, nuclearity, relation, full) = (
             trees.span(),
@@ -40,7 +43,8 @@ impl std::fmt::Display for Scores {
         )?;
         write!(
             formatter,
-            "full {full:.digits$}, segmentation {segmentation:.digits$}, calibration error {calibration_error:.3}"
+            "full {full:.digits$}, segmentation {segmentation:.digits$}, end-to-end full {:.digits$}, calibration error {calibration_error:.3}",
+            end_to_end.full()
         )
     }
 }
@@ -50,16 +54,20 @@ impl Parser {
     pub fn evaluate(&self, gold: &[Document]) -> Result<Scores> {
         let gold = with_leaves(gold, self.leaves());
         let segmented = self.parse_again(&gold, Known::Paragraphs)?;
+        let compare = |(gold, predicted)| Scorer::default().compare(gold, predicted);
         let counts = gold
             .iter()
             .zip(&segmented)
-            .map(|(gold, predicted)| Segmentation::compare(gold, predicted));
+            .map(compare)
+            .collect::<Result<Vec<_>, _>>()?;
+        let counts: TreeCounts = counts.iter().sum();
         let (parseval, outcomes) = self.outcomes(&gold)?;
 
         Ok(Scores {
             parseval,
             calibration_error: metrics::calibration::expected_error(&outcomes),
-            segmentation: counts.sum::<Result<_, _>>()?,
+            end_to_end: counts.parseval(),
+            segmentation: counts.segmentation,
         })
     }
 

@@ -3,22 +3,26 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
+use rand::Rng;
 use rst_tree::{BinaryTree, Document, Split};
-use tensor_core::{Encoder, Params, Pass, Pretrained, Tensor, Tokenizer};
+use tensor_core::{Backend, Encoder, Params, Pass, Pretrained, Tensor, Tokenizer};
 
 use crate::Result;
 use crate::decoder::{Decoder, Node, Shape, Units};
 use crate::model::Architecture;
 use crate::segmenter::{self, Segmenter};
-use crate::text::Input;
+use crate::text::{Input, passages};
 
 /// Most tokens are easy, so the segmenter's mean loss is small beside the decoder's.
-const SEGMENTER_WEIGHT: f64 = 3.0;
+const SEGMENTER_WEIGHT: f64 = 5.0;
+/// Training varies the passages' length down to this share of a window.
+const SHORTEST_PASSAGES: f32 = 0.7;
 
 pub(crate) struct Network {
     pub architecture: Architecture,
     pub tokenizer: Arc<Tokenizer>,
     pub encoder: Encoder,
+    pub backend: Backend,
     segmenter: Segmenter,
     decoder: Box<dyn Decoder>,
 }
@@ -36,6 +40,8 @@ impl Network {
             token_width: encoder.width(),
             width: architecture.width,
             relations: architecture.relations.len(),
+            members: architecture.members,
+            lstm_layers: architecture.lstm_layers,
             dropout,
         };
         Ok(Self {
@@ -43,8 +49,27 @@ impl Network {
             tokenizer: Arc::clone(pretrained.tokenizer()),
             segmenter: Segmenter::new(params, encoder.width())?,
             decoder: architecture.decoder.build(params, shape)?,
+            backend: params.backend().clone(),
             encoder,
         })
+    }
+
+    /// The parts of `ids`, which stand for the tokens of `input`, that the encoder reads on their own.
+    pub(crate) fn passages<'a>(
+        &self,
+        input: &Input,
+        ids: &'a [u32],
+        pass: &mut Pass,
+    ) -> Vec<&'a [u32]> {
+        if !self.architecture.whole_sentences {
+            return vec![ids];
+        }
+        let share = pass
+            .rng()
+            .map_or(1.0, |rng| rng.random_range(SHORTEST_PASSAGES..=1.0));
+        let limit = (share * self.encoder.window() as f32).ceil() as usize;
+        let ranges = passages::cut(ids.len(), &input.tokens.breaks, limit);
+        ranges.into_iter().map(|range| &ids[range]).collect()
     }
 
     /// The loss on a document whose pieces are its gold units, read as the tokens `ids`.
@@ -55,7 +80,7 @@ impl Network {
         nodes: &[Node],
         pass: &mut Pass,
     ) -> Result<Tensor> {
-        let vectors = self.encoder.encode(&[ids], pass)?;
+        let vectors = self.encoder.encode(&self.passages(gold, ids, pass), pass)?;
         let starts = self.segmenter.forward(&vectors, pass)?;
         let loss = (segmenter::loss(&starts, gold)? * SEGMENTER_WEIGHT)?;
         if nodes.is_empty() {
@@ -70,7 +95,10 @@ impl Network {
     /// Segments and parses a batch in one pass of the encoder.
     pub(crate) fn parse(&self, inputs: &[&Input]) -> Result<Vec<Document>> {
         let pass = &mut Pass::inference();
-        let ids: Vec<&[u32]> = inputs.iter().map(|input| &input.tokens.ids[..]).collect();
+        let ids: Vec<&[u32]> = inputs
+            .iter()
+            .flat_map(|input| self.passages(input, &input.tokens.ids, pass))
+            .collect();
         let vectors = self.encoder.encode(&ids, pass)?;
         let starts = segmenter::to_rows(&self.segmenter.forward(&vectors, pass)?)?;
 
@@ -115,6 +143,55 @@ impl Network {
             end: cut.end - first_unit,
             nuclearity: label.nuclearity,
             relation: self.architecture.relations[label.relation].clone(),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use tensor_core::{Precision, Source, Tensors};
+
+    use super::*;
+    use crate::text::Known;
+    use crate::{DecoderKind, Recipe};
+
+    #[test]
+    fn the_operations_of_gpus_give_the_same_trees() {
+        let encoder = concat!(
+            env!("CARGO_MANIFEST_DIR"),
+            "/../../fixtures/encoders/roberta"
+        );
+        let pretrained = Pretrained::fetch(&Source::parse(encoder), &|_| {}).unwrap();
+        let texts = [
+            "The ferry was late\nbecause of ice.\n\nFares rose.\nFew came.",
+            "One.",
+            "It sailed\nat dawn\nagain.",
+        ];
+        let inputs =
+            texts.map(|text| Input::read(text, Known::Units, pretrained.tokenizer()).unwrap());
+        for decoder in [
+            DecoderKind::Contextual,
+            DecoderKind::TopDown,
+            DecoderKind::ShiftReduce,
+        ] {
+            let recipe = Recipe {
+                width: 8,
+                ..Recipe::new(decoder)
+            };
+            let treebank =
+                rst_tree::read_file(format!("{encoder}/../../trees/bridge.dis")).unwrap();
+            let architecture = crate::train::architecture(&recipe, &treebank.documents).unwrap();
+            let [fused, composed] = [
+                Backend::cpu(Precision::F32),
+                Backend::composed(candle_core::Device::Cpu, Precision::F32),
+            ]
+            .map(|backend| {
+                let params = Params::trainable(Tensors::new(), backend, 0);
+                let network = Network::new(&architecture, &pretrained, &params, 0.0).unwrap();
+                let trees = network.parse(&inputs.each_ref()).unwrap();
+                trees.iter().map(Document::binary_tree).collect::<Vec<_>>()
+            });
+            assert_eq!(fused, composed, "{decoder:?}");
         }
     }
 }

@@ -16,7 +16,8 @@ pub const MAX_TEXT_BYTES: usize = 8 << 20;
 /// The most tokens in one text: about 1.5 million words of English.
 pub const MAX_TOKENS: usize = 2_000_000;
 /// Short texts are parsed together until they have this many tokens.
-const BATCH_TOKENS: usize = 1024;
+const CPU_BATCH_TOKENS: usize = 1024;
+const GPU_BATCH_TOKENS: usize = 65_536;
 /// Texts that are parsed at the same time have at most this many bytes, unless there is only one.
 const WAVE_BYTES: usize = 1 << 20;
 
@@ -151,12 +152,19 @@ impl Parser {
                 .map(|_| Err(Error::Batch(Arc::clone(&error))))
                 .collect::<Vec<_>>(),
         };
-        let batches = groups(&readable, BATCH_TOKENS, |input| input.tokens.ids.len());
-        let mut parsed = batches
-            .into_par_iter()
-            .flat_map_iter(parse)
-            .collect::<Vec<_>>()
-            .into_iter();
+        let batches = |tokens| groups(&readable, tokens, |input| input.tokens.ids.len());
+        let parsed: Vec<_> = if self.network.backend.is_fused() {
+            batches(CPU_BATCH_TOKENS)
+                .into_par_iter()
+                .flat_map_iter(parse)
+                .collect()
+        } else {
+            batches(GPU_BATCH_TOKENS)
+                .into_iter()
+                .flat_map(parse)
+                .collect()
+        };
+        let mut parsed = parsed.into_iter();
         inputs
             .into_iter()
             .filter_map(|input| input.map_or_else(|error| Some(Err(error)), |_| parsed.next()))

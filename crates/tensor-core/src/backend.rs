@@ -1,6 +1,9 @@
 //! Where tensors live, and how exactly they are multiplied.
 
-use candle_core::Device;
+use std::sync::{Arc, OnceLock};
+
+use candle_core::{DType, Device, Tensor};
+use cpu_kernels::Dropout;
 
 use crate::{Error, Precision, Result};
 
@@ -24,16 +27,19 @@ pub struct Backend {
     device: Device,
     precision: Precision,
     fused: bool,
+    noise: Arc<OnceLock<Tensor>>,
 }
 
 impl Backend {
     /// Opens a device. A GPU that was asked for by name and is missing is an error.
     pub fn new(choice: DeviceChoice, precision: Precision) -> Result<Self> {
         let gpu = |name, device: candle_core::Result<Device>| {
-            device.map(Self::composed).map_err(|source| Error::Device {
-                name,
-                source: source.into(),
-            })
+            device
+                .map(|device| Self::composed(device, precision))
+                .map_err(|source| Error::Device {
+                    name,
+                    source: source.into(),
+                })
         };
         match choice {
             DeviceChoice::Cpu => Ok(Self::cpu(precision)),
@@ -51,15 +57,28 @@ impl Backend {
             device: Device::Cpu,
             precision,
             fused: true,
+            noise: Arc::default(),
         }
     }
 
-    /// Any device, with candle's own operations in f32. This is how GPUs run.
-    pub fn composed(device: Device) -> Self {
+    /// Any device, with candle's own operations. This is how GPUs run. Below f32, products are in
+    /// bf16, unless the device is too old for that.
+    pub fn composed(device: Device, precision: Precision) -> Self {
+        let multiply = |one: Tensor| {
+            one.to_dtype(DType::BF16)?
+                .matmul(&one.to_dtype(DType::BF16)?)
+        };
+        let is_narrow = precision != Precision::F32
+            && Tensor::new(&[[1f32]], &device).and_then(multiply).is_ok();
         Self {
             device,
-            precision: Precision::F32,
+            precision: if is_narrow {
+                Precision::Bf16
+            } else {
+                Precision::F32
+            },
             fused: false,
+            noise: Arc::default(),
         }
     }
 
@@ -82,7 +101,38 @@ impl Backend {
         }
     }
 
-    pub(crate) fn is_fused(&self) -> bool {
+    /// Whether it runs on a CPU's fused kernels, which like small batches on many threads, whereas a
+    /// GPU likes one large batch.
+    pub fn is_fused(&self) -> bool {
         self.fused
+    }
+
+    /// The same device and operations in f32.
+    pub(crate) fn in_f32(&self) -> Self {
+        Self {
+            precision: Precision::F32,
+            ..self.clone()
+        }
+    }
+
+    /// The type of the composed operations' products.
+    pub(crate) fn product_type(&self) -> DType {
+        if self.precision == Precision::F32 {
+            DType::F32
+        } else {
+            DType::BF16
+        }
+    }
+
+    /// One period of dropout's noise, on the device.
+    pub(crate) fn noise(&self) -> candle_core::Result<&Tensor> {
+        if let Some(noise) = self.noise.get() {
+            return Ok(noise);
+        }
+        let noise = Tensor::from_iter(
+            (0..Dropout::PERIOD as u32).map(Dropout::noise),
+            &self.device,
+        )?;
+        Ok(self.noise.get_or_init(|| noise))
     }
 }

@@ -1,43 +1,105 @@
-//! Reading and writing the files of a model folder.
+//! Reading the files of a model folder, and writing any file whole or not at all.
 
 use std::collections::HashMap;
-use std::fs::File;
+use std::fs::{self, File};
+use std::io::{self, Write};
 use std::path::Path;
 
 use candle_core::Device;
+use safetensors::tensor::{Metadata, TensorInfo, View};
 use serde::de::DeserializeOwned;
 use sha2::{Digest, Sha256};
+use tempfile::NamedTempFile;
 
 use crate::{Error, Result, Tensors};
 
-/// Has `write` fill a temporary file, which then replaces `path`: a kill leaves the old or the new.
-pub fn replace(path: &Path, write: impl FnOnce(&Path) -> std::io::Result<()>) -> Result<()> {
-    // A fixed name, so that a killed run's leftover is reused and not piled up.
-    let partial = path.with_added_extension("partial");
-    let finish = || {
-        write(&partial)?;
-        File::options().write(true).open(&partial)?.sync_all()?;
-        std::fs::rename(&partial, path)
-    };
-    finish().map_err(|source| {
-        let _ = std::fs::remove_file(&partial);
-        Error::io("write", path)(source)
-    })
+/// Starts the name of a file that is still being written, or whose writer was killed.
+const DRAFT: &str = ".tsumugi-draft-";
+
+/// A hidden file beside `path`, with a name of its own and the permissions of any new file.
+/// Missing folders are created.
+fn draft(
+    path: &Path,
+    write: impl FnOnce(&mut File) -> io::Result<()>,
+) -> io::Result<NamedTempFile> {
+    let folder = path.parent().unwrap_or(path);
+    fs::create_dir_all(folder)?;
+    let mut draft = tempfile::Builder::new()
+        .prefix(DRAFT)
+        .make_in(folder, |path| File::create_new(path))?;
+    write(draft.as_file_mut())?;
+    Ok(draft)
 }
 
-/// Writes tensors and optional metadata as a safetensors file, whole or not at all.
+/// Has `write` fill a new file, which then takes the place of `path`. A kill or a full disk leaves
+/// the old file, and several processes may write at once. To outlast a power cut too, `write` must sync.
+pub fn replace_with(path: &Path, write: impl FnOnce(&mut File) -> io::Result<()>) -> Result<()> {
+    let written =
+        draft(path, write).and_then(|draft| draft.persist(path).map_err(|failure| failure.error));
+    written.map(drop).map_err(Error::io("write", path))
+}
+
+fn synced(content: &str) -> impl FnOnce(&mut File) -> io::Result<()> {
+    |file| {
+        file.write_all(content.as_bytes())
+            .and_then(|()| file.sync_all())
+    }
+}
+
+/// [`replace_with`] for a text, which is synced.
+pub fn replace(path: &Path, content: &str) -> Result<()> {
+    replace_with(path, synced(content))
+}
+
+/// The same, unless a file is there already.
+pub fn create(path: &Path, content: &str) -> Result<()> {
+    match draft(path, synced(content)).and_then(|draft| Ok(draft.persist_noclobber(path)?)) {
+        Err(error) if !path.is_file() => Err(Error::io("write", path)(error)),
+        _ => Ok(()),
+    }
+}
+
+/// Deletes what killed writers left in a folder that no other process is writing to.
+pub(crate) fn remove_drafts(folder: &Path) -> io::Result<()> {
+    for entry in fs::read_dir(folder)? {
+        let entry = entry?;
+        if entry.file_name().to_string_lossy().starts_with(DRAFT) {
+            fs::remove_file(entry.path())?;
+        }
+    }
+    Ok(())
+}
+
+/// Writes tensors and optional metadata as a safetensors file. The library's own writers hold the
+/// whole file in memory, or make one that only its owner can read.
 pub fn write_tensors(
     path: &Path,
     tensors: &Tensors,
     metadata: Option<HashMap<String, String>>,
 ) -> Result<()> {
-    replace(path, |partial| {
-        File::create(partial)?;
-        // The library leaves its files readable by their owner alone, whatever the umask.
-        let permissions = partial.metadata()?.permissions();
-        safetensors::serialize_to_file(tensors, metadata, partial)
-            .map_err(std::io::Error::other)?;
-        std::fs::set_permissions(partial, permissions)
+    let mut tensors: Vec<_> = tensors.iter().collect();
+    // The widest types come first, so that each is aligned.
+    tensors.sort_by_key(|(_, tensor)| std::cmp::Reverse(View::dtype(tensor).bitsize()));
+    let mut end = 0;
+    let place = |&(name, tensor): &(&String, &candle_core::Tensor)| {
+        end += tensor.data_len();
+        let info = TensorInfo {
+            dtype: View::dtype(tensor),
+            shape: tensor.dims().into(),
+            data_offsets: (end - tensor.data_len(), end),
+        };
+        (name.clone(), info)
+    };
+    let header = Metadata::new(metadata, tensors.iter().map(place).collect());
+    replace_with(path, |file| {
+        let mut header = serde_json::to_vec(&header.map_err(io::Error::other)?)?;
+        header.resize(header.len().next_multiple_of(8), b' ');
+        file.write_all(&(header.len() as u64).to_le_bytes())?;
+        file.write_all(&header)?;
+        tensors
+            .iter()
+            .try_for_each(|(_, tensor)| file.write_all(&tensor.data()))?;
+        file.sync_all()
     })
 }
 

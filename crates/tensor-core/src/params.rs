@@ -54,11 +54,7 @@ impl Params {
 
     /// The stored weights, for inference in f32 on the same device.
     pub(crate) fn stored_in_f32(&self) -> Self {
-        let backend = match self.backend.is_fused() {
-            true => Backend::cpu(crate::Precision::F32),
-            false => self.backend.clone(),
-        };
-        Self::stored(self.stored.clone(), backend)
+        Self::stored(self.stored.clone(), self.backend.in_f32())
     }
 
     /// Where the weights live.

@@ -38,7 +38,7 @@ pub struct Pretrained {
     kind: String,
     tokenizer: Arc<Tokenizer>,
     tokenizer_layout: &'static Layout,
-    weights: memmap2::Mmap,
+    weights: Arc<memmap2::Mmap>,
     weights_layout: &'static Layout,
 }
 
@@ -58,7 +58,7 @@ impl Pretrained {
             )));
         }
         let weights_layout = repository.choose(WEIGHTS)?;
-        let weights = files::map(&folder.join(weights_layout.required[0]))?;
+        let weights = Arc::new(files::map(&folder.join(weights_layout.required[0]))?);
         Ok(Self {
             source: repository.source,
             folder: repository.folder,
@@ -115,8 +115,8 @@ impl Pretrained {
         for name in used {
             let from = self.folder.join(name);
             let mut from = std::fs::File::open(&from).map_err(Error::io("read", &from))?;
-            files::replace(&folder.join(name), |to| {
-                std::io::copy(&mut from, &mut std::fs::File::create(to)?).map(drop)
+            files::replace_with(&folder.join(name), |to| {
+                std::io::copy(&mut from, to).and_then(|_| to.sync_all())
             })?;
         }
         Ok(())
@@ -154,6 +154,7 @@ impl Pretrained {
             prefix: prefix.unwrap_or_default().into(),
             tensors,
             path,
+            file: &self.weights,
         })
     }
 }
@@ -182,9 +183,35 @@ pub(crate) fn check_choice(path: &Path, field: &str, value: &str, known: &[&str]
     )))
 }
 
+/// A matrix of f32 in a checkpoint. A text needs few of a vocabulary's rows, and copying them all
+/// would take longer than parsing a page.
+pub(crate) struct MappedTable {
+    file: Arc<memmap2::Mmap>,
+    start: usize,
+    shape: [usize; 2],
+}
+
+impl MappedTable {
+    /// The rows `ids`, on the CPU.
+    pub(crate) fn select(&self, ids: &[u32]) -> Result<Tensor> {
+        let [rows, width] = self.shape;
+        let table = &self.file[self.start..].as_chunks().0[..rows * width];
+        let mut values = Vec::with_capacity(ids.len() * width);
+        for &id in ids {
+            let row = table.chunks_exact(width).nth(id as usize);
+            let row = row.ok_or_else(|| {
+                Error::Unsupported(format!("row {id} is not in a table of {rows} rows"))
+            })?;
+            values.extend(row.iter().map(|&bytes| f32::from_le_bytes(bytes)));
+        }
+        Ok(Tensor::from_vec(values, (ids.len(), width), &Device::Cpu)?)
+    }
+}
+
 /// A checkpoint's tensors, read one at a time.
 pub(crate) struct Weights<'a> {
     tensors: HashMap<String, Stored<'a>>,
+    file: &'a Arc<memmap2::Mmap>,
     prefix: String,
     path: PathBuf,
 }
@@ -217,6 +244,19 @@ impl Weights<'_> {
             .map(|name| self.get(name, shape))
             .collect::<Result<Vec<_>>>()?;
         Ok(Tensor::cat(&parts, 0)?)
+    }
+
+    /// A table that can be read where it lies in the file, if it is stored so.
+    pub(crate) fn in_place(&self, name: &str, shape: [usize; 2]) -> Option<MappedTable> {
+        let Stored::Safetensors(view) = self.tensors.get(&format!("{}{name}", self.prefix))? else {
+            return None;
+        };
+        let start = view.data().as_ptr().addr() - self.file.as_ptr().addr();
+        (view.dtype() == safetensors::Dtype::F32 && view.shape() == shape).then(|| MappedTable {
+            file: Arc::clone(self.file),
+            start,
+            shape,
+        })
     }
 
     pub(crate) fn get(&self, name: &str, shape: &[usize]) -> Result<Tensor> {

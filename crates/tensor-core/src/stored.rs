@@ -18,7 +18,7 @@ pub(crate) const ENCODER: &str = "encoder";
 /// How a trained model is run. The default is int8 on the best device, in silence.
 #[derive(Clone, Copy)]
 pub struct LoadOptions<'a> {
-    /// The precision of the pretrained layers' products on a CPU.
+    /// The precision of the pretrained layers' products. A GPU takes int8 for bf16.
     pub precision: Precision,
     /// Where to run.
     pub device: DeviceChoice,
@@ -169,7 +169,7 @@ pub(crate) fn write(
         weights_sha256,
         training,
     };
-    files::replace(&folder.join(MANIFEST), |path| {
-        std::fs::write(path, serde_json::to_string_pretty(&manifest)? + "\n")
-    })
+    let path = folder.join(MANIFEST);
+    let json = serde_json::to_string_pretty(&manifest).map_err(Error::damaged(&path))?;
+    files::replace(&path, &(json + "\n"))
 }

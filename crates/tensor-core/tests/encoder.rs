@@ -141,8 +141,9 @@ fn outputs_and_every_gradient_agree_with_transformers() {
         let fixture = Fixture::new(kind);
         let backends = [
             (Backend::cpu(Precision::F32), 2e-5),
-            (Backend::composed(Device::Cpu), 2e-5),
+            (Backend::composed(Device::Cpu, Precision::F32), 2e-5),
             (Backend::cpu(Precision::Bf16), 3e-2),
+            (Backend::composed(Device::Cpu, Precision::Bf16), 5e-2),
         ];
         for (backend, tolerance) in backends {
             let params = Params::trainable(Tensors::new(), backend.clone(), 0);
@@ -265,7 +266,7 @@ fn check_lora(kind: &str) {
     let (output, gradients) = run(&adapter, fused(), Pass::training(1, 0));
     let (composed_output, composed) = run(
         &adapter,
-        Backend::composed(Device::Cpu),
+        Backend::composed(Device::Cpu, Precision::F32),
         Pass::training(1, 0),
     );
     assert!(relative_error(&output, &composed_output) < 1e-5);

@@ -88,7 +88,10 @@ fn with_end(outputs: &[Generated]) -> Vec<u32> {
 }
 
 fn exact_backends() -> [Backend; 2] {
-    [Backend::cpu(Precision::F32), Backend::composed(Device::Cpu)]
+    [
+        Backend::cpu(Precision::F32),
+        Backend::composed(Device::Cpu, Precision::F32),
+    ]
 }
 
 /// The names in `transformers` of the parameters that one of ours joins with `+`.

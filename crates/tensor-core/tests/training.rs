@@ -121,7 +121,7 @@ fn fused() -> Backend {
 fn it_learns_the_same_with_either_form_of_the_operations() {
     let (fused, composed) = (
         whole_run(fused(), &schedule()),
-        whole_run(Backend::composed(Device::Cpu), &schedule()),
+        whole_run(Backend::composed(Device::Cpu, Precision::F32), &schedule()),
     );
     assert!(
         fused.scores[11] > -0.1 && fused.scores[0] < -0.3,

@@ -1,6 +1,6 @@
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use anyhow::ensure;
+use anyhow::{anyhow, ensure};
 use backtranslate::{CopyFolder, Family, Plan, Route, Sampling, Source, Treebank};
 use rst_tree::Corpus;
 
@@ -8,7 +8,7 @@ use crate::choices::one_of;
 use crate::compute::Compute;
 use crate::progress;
 use crate::report::{Report, inform};
-use crate::shard::Shard;
+use tensor_core::Shard;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -95,7 +95,7 @@ pub fn run(args: Args, report: &mut Report) -> anyhow::Result<()> {
     corpus.notices.iter().for_each(|notice| report.warn(notice));
     for folder in [&args.out].into_iter().chain(&args.cache) {
         ensure!(
-            Corpus::is_gum(&args.corpus) || !is_inside(folder, &args.corpus),
+            !Corpus::would_load(&args.corpus, folder),
             "{} is inside the corpus, where its files would pass for gold trees; choose another folder",
             folder.display()
         );
@@ -115,7 +115,8 @@ pub fn run(args: Args, report: &mut Report) -> anyhow::Result<()> {
     let cache = args.cache.clone();
     let round_trip = args
         .route()
-        .load(&progress::downloading)?
+        .load(&progress::downloading)
+        .map_err(|error| with_ways_out(error, args.translator))?
         .cache(cache.unwrap_or_else(|| args.out.join(".translations")))
         .on_progress(progress::translating);
     let folder = CopyFolder::open(&args.out, &treebank, &plan, &round_trip)?;
@@ -140,11 +141,16 @@ pub fn run(args: Args, report: &mut Report) -> anyhow::Result<()> {
     Ok(())
 }
 
-/// `path` need not exist yet.
-fn is_inside(path: &Path, folder: &Path) -> bool {
-    let path = std::path::absolute(path).unwrap_or_default();
-    let existing = path.ancestors().find_map(|path| path.canonicalize().ok());
-    existing
-        .zip(folder.canonicalize().ok())
-        .is_some_and(|(existing, folder)| existing.starts_with(folder))
+fn with_ways_out(error: backtranslate::Error, translator: Family) -> anyhow::Error {
+    let backtranslate::Error::Unavailable { option, .. } = error else {
+        return error.into();
+    };
+    let others = Family::ALL.iter().filter(|&&family| family != translator);
+    let others: String = others
+        .map(|other| format!(", or choose --translator {other}"))
+        .collect();
+    anyhow!(
+        "{:#}. Give a folder that holds it with --{option} DIR{others}",
+        anyhow!(error)
+    )
 }

@@ -37,6 +37,9 @@ pub fn run(args: Args, report: &mut Report) -> anyhow::Result<()> {
         .flat_map(|input| input.files.iter().cloned())
         .collect();
     let mut output = TreeOutput::new(args.to, args.out, &files)?;
+    if args.view.split.is_none() {
+        output.expect(files.len())?;
+    }
     for input in &inputs {
         input.read(report, |documents, report| {
             output.expect(documents.len())?;

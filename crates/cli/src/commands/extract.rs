@@ -7,12 +7,12 @@ use ner_bootstrap::{Extraction, Extractor, LoadOptions, Tagger};
 
 use crate::compute::Compute;
 use crate::encoding::TextEncoding;
-use crate::inputs::{Input, expand};
+use crate::inputs::{Input, expand, of_shard};
 use crate::language::Lang;
 use crate::output::Output;
 use crate::progress;
 use crate::report::Report;
-use crate::shard::Shard;
+use tensor_core::Shard;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -64,7 +64,7 @@ pub fn run(args: Args, report: &mut Report) -> anyhow::Result<()> {
     let mut rows = String::new();
     // Loaded once there is a paper, so that a mistyped name costs no download.
     let mut loaded = None;
-    for input in args.shard.of(&inputs) {
+    for input in of_shard(&inputs, args.shard) {
         let Some(paper) = report.check(read(input, &args)) else {
             continue;
         };

@@ -11,8 +11,8 @@ use crate::encoding::TextEncoding;
 use crate::inputs::{self, Input};
 use crate::progress;
 use crate::report::Report;
-use crate::shard::Shard;
 use crate::tree_output::TreeOutput;
+use tensor_core::Shard;
 
 /// Enough text at a time to keep all cores busy, and little enough that results come steadily.
 const BATCH_BYTES: usize = 1 << 19;
@@ -58,6 +58,7 @@ pub struct Args {
 pub fn run(args: Args, report: &mut Report) -> anyhow::Result<()> {
     let inputs = inputs::expand(&args.inputs, &["txt", "edus"], report);
     let mut output = TreeOutput::new(args.to, args.out.clone(), &inputs)?;
+    output.expect(inputs.len())?;
     let options = ParseOptions {
         segmented: args.segmented,
         leaves: args.units,
@@ -72,7 +73,7 @@ pub fn run(args: Args, report: &mut Report) -> anyhow::Result<()> {
         is_free || inputs.len() <= 1,
         "--fix-unit and --fix-span take one input"
     );
-    let mut inputs = args.shard.of(&inputs);
+    let mut inputs = inputs::of_shard(&inputs, args.shard);
     // Loaded once there is a text, so that a mistyped name costs no download.
     let mut loaded = None;
     loop {

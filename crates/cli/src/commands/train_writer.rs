@@ -2,7 +2,6 @@ use d2t_generate::learned::{Direction, Pair, Recipe, Trainer};
 use ner_bootstrap::{Schedule, Source};
 
 use crate::passages::Training;
-use crate::progress;
 use crate::report::inform;
 
 #[derive(clap::Args)]
@@ -43,9 +42,7 @@ pub fn run(
         ..usual
     };
     let trainer = Trainer {
-        device: training.device.into(),
-        on_download: &progress::downloading,
-        on_progress: Box::new(progress::training("BLEU")),
+        options: training.options("BLEU"),
         ..Trainer::new(recipe)
     };
     trainer.train(&train, &dev, &training.out)?;

@@ -3,7 +3,8 @@
 use std::ops::{Deref, DerefMut};
 
 use super::format::Format;
-use crate::{Matrix, math};
+use crate::Matrix;
+use crate::math::{self, to_bf16};
 
 const LINE_WORDS: usize = 16;
 /// The length, in steps, of a row or column of 16-bit integers. No value or sum can then overflow.
@@ -47,11 +48,6 @@ pub(super) fn stride(len: usize) -> usize {
 #[inline(always)]
 fn step(squares: f32) -> f32 {
     squares.sqrt() / INT16_LENGTH + math::LEAST_STEP
-}
-
-#[inline(always)]
-fn to_bf16(value: f32) -> u32 {
-    value.to_bits().wrapping_add(0x8000) >> 16
 }
 
 #[inline(always)]

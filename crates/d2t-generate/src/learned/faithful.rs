@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use khcoder_log::{Form, Key, Language, Log};
+use khcoder_log::{Form, Language, Log};
 use ner_bootstrap::Extractor;
 use ner_bootstrap::paper::Paper;
 
@@ -37,10 +37,11 @@ impl Model {
             .map(|value| format!("{value} "))
             .collect();
         let is_japanese = |text: &str| text.contains(|c| matches!(c, 'ぁ'..='ん'));
+        let others = other_settings(log);
         for text in self.texts(&[log], SAMPLES)?.concat() {
             if is_japanese(&text) != (language == Language::Japanese)
                 || numbers(&text) != numbers(&values)
-                || names_another_setting(&text, log)
+                || others.iter().any(|words| words.is_match(&text))
             {
                 continue;
             }
@@ -65,12 +66,11 @@ impl Model {
     }
 }
 
-/// A second look, since an extractor can miss a setting in clumsy text.
-fn names_another_setting(text: &str, log: &Log) -> bool {
-    // What the log's own values spell, such as the 外部変数 of 語-外部変数, is no sign of another.
-    let own = log.to_string();
-    let is_named = |key: Key| {
-        let words = key.spec().forms.iter().flat_map(|form| match form {
+/// Words for the settings that `log` lacks: a second look, since an extractor can miss one in clumsy text.
+fn other_settings(log: &Log) -> Vec<Regex> {
+    let absent = log.method().keys().filter(|&key| log.get(key).is_none());
+    let words = absent.flat_map(|key| {
+        key.spec().forms.iter().flat_map(move |form| match form {
             Form::Off => vec![option(key).to_owned()],
             Form::Names => vec!["品詞|名詞|parts? of speech|noun".into()],
             Form::OneOf(choices) => choices
@@ -80,15 +80,14 @@ fn names_another_setting(text: &str, log: &Log) -> bool {
                 .map(escape)
                 .collect(),
             _ => Vec::new(),
-        });
-        words
-            .filter_map(|words| Regex::new(&words).ok())
-            .any(|words| words.is_match(text) && !words.is_match(&own))
-    };
-    log.method()
-        .keys()
-        .filter(|&key| log.get(key).is_none())
-        .any(is_named)
+        })
+    });
+    // What the log's own values spell, such as the 外部変数 of 語-外部変数, is no sign of another.
+    let own = log.to_string();
+    words
+        .filter_map(|words| Regex::new(&words).ok())
+        .filter(|words| !words.is_match(&own))
+        .collect()
 }
 
 fn numbers(text: &str) -> BTreeSet<&str> {

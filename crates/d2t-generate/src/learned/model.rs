@@ -60,12 +60,7 @@ impl Model {
         })
     }
 
-    /// What it reads and writes.
-    pub fn direction(&self) -> Direction {
-        self.direction
-    }
-
-    /// The greedy output for each source, unchecked, as in the paper.
+    /// The greedy output for each source, unchecked.
     pub fn generate(&self, sources: &[&str]) -> Result<Vec<String>> {
         let outputs = self.with_requests(sources, |requests| {
             self.network.generate(requests, Decoding::Greedy)

@@ -1,16 +1,12 @@
 //! Fine-tuning T5 into a folder.
 
-use std::ops::ControlFlow;
 use std::path::Path;
 
 use metrics::bleu::Bleu;
 use serde::Serialize;
 use serde_json::json;
-use tensor_core::train::{Batches, Outcome, Progress, RunFolder, Schedule, Task};
-use tensor_core::{
-    Backend, DeviceChoice, Params, Pass, Precision, Pretrained, Seq2SeqSettings, Source, Tensor,
-    Tensors, Tuning,
-};
+use tensor_core::train::{Batches, Outcome, RunFolder, Schedule, Task, TrainOptions, mean_loss};
+use tensor_core::{Params, Pass, Pretrained, Seq2SeqSettings, Source, Tensor, Tensors, Tuning};
 
 use super::model::{Architecture, Model, TASK};
 use super::{Direction, Error, Pair, Result, one_line, spelling};
@@ -65,14 +61,10 @@ impl Recipe {
 pub struct Trainer<'a> {
     /// What to train.
     pub recipe: Recipe,
-    /// Where.
-    pub device: DeviceChoice,
     /// Scores the development texts. The default compares characters, and so needs no dictionary.
     pub bleu: Bleu<'a>,
-    /// Gets the name of each file of the pretrained model before it is downloaded.
-    pub on_download: &'a dyn Fn(&str),
-    /// Is called after each step. If it breaks, the run is saved and stops with an error.
-    pub on_progress: Box<dyn FnMut(Progress) -> ControlFlow<()> + 'a>,
+    /// Where, and who hears of it.
+    pub options: TrainOptions<'a>,
 }
 
 /// The tokens of a source and its target.
@@ -83,10 +75,8 @@ impl Trainer<'_> {
     pub fn new(recipe: Recipe) -> Self {
         Self {
             recipe,
-            device: DeviceChoice::Auto,
             bleu: Bleu::new(metrics::Tokenizer::Characters),
-            on_download: &|_| {},
-            on_progress: Box::new(|_| ControlFlow::Continue(())),
+            options: TrainOptions::default(),
         }
     }
 
@@ -109,7 +99,7 @@ impl Trainer<'_> {
         if train.is_empty() {
             return Err(Error::Untrainable("no passage has exactly one log".into()));
         }
-        let pretrained = Pretrained::fetch(&recipe.pretrained, self.on_download)?;
+        let pretrained = Pretrained::fetch(&recipe.pretrained, self.options.on_download)?;
         let texts: Vec<String> = train
             .iter()
             .flat_map(|pair| pair.sides(direction))
@@ -130,7 +120,7 @@ impl Trainer<'_> {
         };
         let params = Params::trainable(
             Tensors::new(),
-            Backend::new(self.device, Precision::Bf16)?,
+            self.options.backend()?,
             recipe.schedule.seed,
         );
         let model = Model::new(&architecture, &pretrained, &params)?;
@@ -172,7 +162,7 @@ impl Trainer<'_> {
             &job,
             &params,
             &recipe.schedule,
-            &mut self.on_progress,
+            &mut self.options.on_progress,
         )?;
 
         let mut weights = tuning.for_storage(weights)?;
@@ -253,12 +243,10 @@ impl Task for Job<'_> {
                 .collect();
             return Ok(self.bleu.corpus(&pairs).score());
         }
-        let mut total = 0.0;
-        for batch in self.dev_examples.chunks(CALIBRATION_PAIRS) {
-            let loss = model.network.loss(&sides(batch), &mut Pass::inference())?;
-            total += f64::from(loss.to_scalar::<f32>().map_err(tensor_core::Error::from)?)
-                * batch.len() as f64;
-        }
-        Ok(-total / self.dev.len().max(1) as f64)
+        Ok(-mean_loss(
+            &self.dev_examples,
+            CALIBRATION_PAIRS,
+            |batch, pass| model.network.loss(&sides(batch), pass),
+        )?)
     }
 }

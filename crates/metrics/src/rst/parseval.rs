@@ -18,6 +18,9 @@ pub enum Scheme {
 }
 
 impl Scheme {
+    /// Both.
+    pub const ALL: &[Self] = &[Self::Standard, Self::Rst];
+
     /// `standard` or `rst`.
     pub fn name(self) -> &'static str {
         match self {

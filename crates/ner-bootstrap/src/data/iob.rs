@@ -83,9 +83,10 @@ fn append(text: &mut String, word: &str) {
 }
 
 /// Writes passages as IOB2 over Unicode's words, with their text and logs in comments. Spans' values are left out.
-pub fn to_iob(passages: &[Passage]) -> String {
+pub fn to_iob(passages: &[Passage]) -> crate::Result<String> {
     let mut output = String::new();
-    for Passage { text, spans, logs } in passages {
+    for passage @ Passage { text, spans, logs } in passages {
+        passage.check().map_err(crate::Error::Untrainable)?;
         output += &format!("{TEXT}{}\n", serde_json::json!(text));
         output.extend(logs.iter().map(|log| format!("{LOG}{log}\n")));
         let mut write = |part: &str, tag: Option<&str>| {
@@ -109,5 +110,5 @@ pub fn to_iob(passages: &[Passage]) -> String {
         write(&text[end..], None);
         output.push('\n');
     }
-    output
+    Ok(output)
 }

@@ -47,9 +47,9 @@ type Fault = (usize, String);
 impl Passage {
     /// Reads a data set: JSON Lines if it starts with `{"`, and otherwise IOB.
     pub fn read_all(path: impl AsRef<Path>) -> Result<Vec<Self>> {
-        let (path, mut text) = (path.as_ref(), String::new());
+        let (path, mut bytes) = (path.as_ref(), Vec::new());
         let read = std::fs::File::open(path)
-            .and_then(|file| file.take(MAX_DATA_BYTES + 1).read_to_string(&mut text));
+            .and_then(|file| file.take(MAX_DATA_BYTES + 1).read_to_end(&mut bytes));
         if read.map_err(tensor_core::Error::io("read", path))? as u64 > MAX_DATA_BYTES {
             return Err(tensor_core::Error::Unsupported(format!(
                 "{} is over the limit of 256 MiB",
@@ -57,6 +57,13 @@ impl Passage {
             ))
             .into());
         }
+        let text = str::from_utf8(&bytes).map_err(|error| Error::Data {
+            path: path.into(),
+            line: bytes[..error.valid_up_to()]
+                .split(|&byte| byte == b'\n')
+                .count(),
+            problem: "not UTF-8; save the file as UTF-8".into(),
+        })?;
         let text = &text
             .trim_start_matches('\u{feff}')
             .replace("\r\n", "\n")

@@ -185,9 +185,24 @@ fn variable_names(lines: &[Line], settings: &[Setting]) -> Vec<String> {
         .collect()
 }
 
+/// Whether `short` or its plural stands in `long`, and not inside a Latin word.
 fn holds(long: &str, short: &str) -> bool {
-    long.to_lowercase()
-        .contains(short.to_lowercase().trim_end_matches('s'))
+    let (long, short) = (long.to_lowercase(), short.to_lowercase());
+    let stem = short
+        .strip_suffix('s')
+        .filter(|stem| !stem.is_empty())
+        .unwrap_or(&short);
+    let in_word = |letter: char| letter.is_ascii_alphanumeric();
+    long.match_indices(stem).any(|(at, _)| {
+        let after = &long[at + stem.len()..];
+        let starts_inside = long[..at].ends_with(in_word) && stem.starts_with(in_word);
+        let ends_inside = after
+            .strip_prefix('s')
+            .unwrap_or(after)
+            .starts_with(in_word)
+            && stem.ends_with(in_word);
+        !starts_inside && !ends_inside
+    })
 }
 
 fn without_doubts(mut stated: Vec<Evidence>) -> Vec<Evidence> {

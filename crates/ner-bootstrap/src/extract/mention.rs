@@ -84,13 +84,14 @@ pub(super) fn mentions(text: &str, latest: &mut Vec<Method>) -> Vec<Mention> {
             (Some(which), [_, _]) => latest[which],
             (Some(_), _) => continue,
         };
-        if group <= Method::ALL.len() && latest.last() != Some(&method) {
-            *latest = latest.last().copied().into_iter().chain([method]).collect();
-        }
         let (before, after) = (&text[..bytes.start], &text[bytes.end..]);
         if group == Method::ALL.len() && OTHER_NETWORK.is_match(before) {
             continue;
         }
+        if group <= Method::ALL.len() && latest.last() != Some(&method) {
+            *latest = latest.last().copied().into_iter().chain([method]).collect();
+        }
+
         let mut mention = Mention {
             brackets: Vec::from_iter(
                 BRACKETS

@@ -8,7 +8,7 @@ use regex::Regex;
 
 use serde::Deserialize;
 use serde_json::json;
-use tensor_core::{files, store};
+use tensor_core::files;
 
 use super::attribute::is_about_analyses;
 use super::normalize;
@@ -64,12 +64,7 @@ struct Chunk {
     text: String,
     /// Where each is in the text.
     lines: Vec<Range<usize>>,
-}
-
-impl Chunk {
-    fn is_read(&self) -> bool {
-        self.text.len() <= SHORT_BYTES || ON_TOPIC.is_match(&self.text)
-    }
+    is_read: bool,
 }
 
 fn chunks(lines: &[Line]) -> Vec<Chunk> {
@@ -90,6 +85,9 @@ fn chunks(lines: &[Line]) -> Vec<Chunk> {
         }
         chunks.push(chunk);
     }
+    for chunk in &mut chunks {
+        chunk.is_read = chunk.text.len() <= SHORT_BYTES || ON_TOPIC.is_match(&chunk.text);
+    }
     chunks
 }
 
@@ -107,7 +105,7 @@ pub(super) fn tag(papers: &mut [Vec<Line>], tagger: &Tagger, cache: Option<&Path
     let chunks: Vec<Chunk> = papers.iter().flat_map(|lines| chunks(lines)).collect();
     let texts: Vec<&str> = chunks
         .iter()
-        .filter(|chunk| chunk.is_read())
+        .filter(|chunk| chunk.is_read)
         .map(|chunk| chunk.text.as_str())
         .collect();
     let found = match cache {
@@ -117,7 +115,7 @@ pub(super) fn tag(papers: &mut [Vec<Line>], tagger: &Tagger, cache: Option<&Path
     let mut found = found.iter();
     let places = chunks.iter().flat_map(|chunk| {
         let found = chunk
-            .is_read()
+            .is_read
             .then(|| found.next())
             .flatten()
             .map_or(&[][..], Vec::as_slice);
@@ -164,7 +162,7 @@ fn tag_once(texts: &[&str], tagger: &Tagger, folder: &Path) -> Result<Vec<Vec<Fo
         return Ok(spans);
     }
     let spans = tagger.tag(texts)?;
-    store::replace(
+    files::replace(
         &path,
         &json!({ "format": CACHE_FORMAT, "spans": spans }).to_string(),
     )?;

@@ -75,6 +75,11 @@ static PARTS: LazyLock<Vec<(String, &str)>> = LazyLock::new(|| {
         ("adjective verb", "形容動詞"),
         ("na-adjective", "形容動詞"),
         ("tag", "タグ"),
+        // Not among KH Coder's usual ones, but each holds the name of one that is.
+        ("代名詞", "代名詞"),
+        ("pronoun", "代名詞"),
+        ("助動詞", "助動詞"),
+        ("auxiliary verb", "助動詞"),
     ];
     let mut parts: Vec<_> = glossed
         .chain(others.map(|(spelling, name)| (spelling.into(), name)))

@@ -5,6 +5,7 @@ use std::path::Path;
 use metrics::classes::ClassReport;
 use serde::Serialize;
 use tensor_core::ops::{Choice, cross_entropy};
+use tensor_core::train::mean_loss;
 use tensor_core::{Linear, LoadOptions, Params, Pass, Pretrained, RowMix, StoredModel, Tensor};
 
 use super::network::{Architecture, Network, TEXTS_AT_ONCE};
@@ -132,14 +133,8 @@ impl Learner for Classifier {
             .iter()
             .filter(|example| self.network.architecture.labels.contains(&example.class))
             .collect();
-        let mut total = 0.0;
-        for batch in known.chunks(TEXTS_AT_ONCE) {
-            let loss = self
-                .loss(batch, &(), &mut Pass::inference())?
-                .to_scalar::<f32>()
-                .map_err(tensor_core::Error::from)?;
-            total += f64::from(loss) * batch.len() as f64;
-        }
-        Ok(-total / known.len().max(1) as f64)
+        Ok(-mean_loss(&known, TEXTS_AT_ONCE, |batch, pass| {
+            self.loss(batch, &(), pass)
+        })?)
     }
 }

@@ -81,7 +81,7 @@ impl Crf {
         by_emission: &mut [f32],
         by_transition: &mut [f32],
     ) -> f64 {
-        let (lattice, states, mut loss) = (self.lattice(emissions), self.states, 0.0);
+        let (lattice, states, mut loss) = (self.lattice(self.emitted(emissions)), self.states, 0.0);
         for (token, (&before, &state)) in [0].iter().chain(path).zip(path).enumerate() {
             let (emitted, scale) = (&lattice.emitted[token], lattice.scales[token]);
             loss += (scale / (emitted[state] * self.from(before)[state])).ln();
@@ -106,12 +106,14 @@ impl Crf {
         emissions: &[f32],
         is_like: impl Fn(usize, usize) -> bool,
     ) -> Vec<(usize, Range<usize>, f32)> {
-        let lattice = self.lattice(emissions);
-        let (mut spans, mut start) = (Vec::new(), 0);
-        for run in self
-            .best_path(&lattice)
-            .chunk_by(|_, &next| continues(next))
-        {
+        let emitted = self.emitted(emissions);
+        let path = self.best_path(&emitted);
+        // Most texts have no span, and then need no probabilities.
+        if path.iter().all(|&state| state == 0) {
+            return Vec::new();
+        }
+        let (lattice, mut spans, mut start) = (self.lattice(emitted), Vec::new(), 0);
+        for run in path.chunk_by(|_, &next| continues(next)) {
             let tokens = start..start + run.len();
             start = tokens.end;
             if let Some(tag) = tag_of(run[0]) {
@@ -131,7 +133,7 @@ impl Crf {
         &self.weights[state * self.states..][..self.states]
     }
 
-    fn lattice(&self, emissions: &[f32]) -> Lattice {
+    fn emitted(&self, emissions: &[f32]) -> Vec<Vec<f64>> {
         let raised = |scores: &[f32]| {
             let highest = scores.iter().copied().fold(f32::MIN, f32::max);
             scores
@@ -139,7 +141,10 @@ impl Crf {
                 .map(|score| f64::from(score - highest).max(LOWEST_SCORE).exp())
                 .collect()
         };
-        let emitted: Vec<Vec<f64>> = emissions.chunks(self.states).map(raised).collect();
+        emissions.chunks(self.states).map(raised).collect()
+    }
+
+    fn lattice(&self, emitted: Vec<Vec<f64>>) -> Lattice {
         let (mut forward, mut scales) = (vec![vec![0.0; self.states]], Vec::new());
         forward[0][0] = 1.0;
         for (token, emitted) in emitted.iter().enumerate() {
@@ -175,9 +180,9 @@ impl Crf {
         }
     }
 
-    fn best_path(&self, lattice: &Lattice) -> Vec<usize> {
-        let (mut scores, mut origins) = (lattice.forward[0].clone(), Vec::new());
-        for emitted in &lattice.emitted {
+    fn best_path(&self, emitted: &[Vec<f64>]) -> Vec<usize> {
+        let (mut scores, mut origins) = (vec![1.0], Vec::new());
+        for emitted in emitted {
             let (mut next, mut origin) = (vec![0.0; self.states], vec![0; self.states]);
             for (from, score) in likely(&scores) {
                 for (to, weight) in self.from(from).iter().enumerate() {

@@ -1,15 +1,13 @@
 //! Training a tagger or a classifier into a folder.
 
 use std::collections::BTreeSet;
-use std::ops::ControlFlow;
 use std::path::Path;
 
 use serde::Serialize;
 use serde_json::json;
-use tensor_core::train::{Batches, Outcome, Progress, RunFolder, Schedule, Task};
+use tensor_core::train::{Batches, Outcome, RunFolder, Schedule, Task, TrainOptions};
 use tensor_core::{
-    Backend, DeviceChoice, EncoderSettings, Params, Pass, Precision, Pretrained, Source, Tensor,
-    Tensors, Tuning, Windowing,
+    EncoderSettings, Params, Pass, Pretrained, Source, Tensor, Tensors, Tuning, Windowing,
 };
 
 use super::network::{Architecture, Network};
@@ -39,6 +37,7 @@ impl Default for Recipe {
         Self {
             pretrained: Source::parse(MULTILINGUAL_MINILM),
             encoder: EncoderSettings {
+                frozen_layers: 0,
                 layers: None,
                 tuning: Tuning::Lora { rank: 32 },
                 windowing: Windowing {
@@ -104,12 +103,8 @@ pub(super) trait Learner: Sized {
 pub struct Trainer<'a> {
     /// What to train.
     pub recipe: Recipe,
-    /// Where.
-    pub device: DeviceChoice,
-    /// Gets the name of each file of the encoder before it is downloaded.
-    pub on_download: &'a dyn Fn(&str),
-    /// Is called after each step. If it breaks, the run is saved and stops with an error.
-    pub on_progress: Box<dyn FnMut(Progress) -> ControlFlow<()> + 'a>,
+    /// Where, and who hears of it.
+    pub options: TrainOptions<'a>,
 }
 
 impl Trainer<'_> {
@@ -117,9 +112,7 @@ impl Trainer<'_> {
     pub fn new(recipe: Recipe) -> Self {
         Self {
             recipe,
-            device: DeviceChoice::Auto,
-            on_download: &|_| {},
-            on_progress: Box::new(|_| ControlFlow::Continue(())),
+            options: TrainOptions::default(),
         }
     }
 
@@ -157,10 +150,10 @@ impl Trainer<'_> {
             encoder: recipe.encoder.clone(),
             labels: labels::<M>(train)?,
         };
-        let pretrained = Pretrained::fetch(&recipe.pretrained, self.on_download)?;
+        let pretrained = Pretrained::fetch(&recipe.pretrained, self.options.on_download)?;
         let params = Params::trainable(
             Tensors::new(),
-            Backend::new(self.device, Precision::Bf16)?,
+            self.options.backend()?,
             recipe.schedule.seed,
         );
         let job = Job {
@@ -184,7 +177,7 @@ impl Trainer<'_> {
             &job,
             &params,
             &recipe.schedule,
-            &mut self.on_progress,
+            &mut self.options.on_progress,
         )?;
 
         let mut weights = recipe.encoder.tuning.for_storage(weights)?;

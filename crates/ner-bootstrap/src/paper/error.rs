@@ -40,7 +40,7 @@ impl Error {
 pub enum Problem {
     /// The file is neither a PDF nor text: a Word file or an image, for example.
     Binary,
-    /// The text is in another encoding, such as Shift_JIS or UTF-16.
+    /// The text is in another encoding, such as Shift_JIS.
     NotUtf8 {
         /// The first line that is not UTF-8, from 1.
         line: usize,
@@ -75,11 +75,9 @@ impl Problem {
             ),
             Self::NotUtf8 { line } => say(
                 &format!(
-                    "{line}行目がUTF-8ではありません（Shift_JISやUTF-16など）。文字コードをUTF-8にして保存してください。"
+                    "{line}行目がUTF-8ではありません（Shift_JISなど）。文字コードをUTF-8にして保存してください。"
                 ),
-                &format!(
-                    "line {line} is not UTF-8 (perhaps Shift_JIS or UTF-16). Save the text as UTF-8."
-                ),
+                &format!("line {line} is not UTF-8 (perhaps Shift_JIS). Save the text as UTF-8."),
             ),
             Self::Scanned => say(
                 "文字情報のないPDFです。スキャンした画像であれば、先にOCRをかけてください。",

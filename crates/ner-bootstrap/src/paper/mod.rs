@@ -93,7 +93,7 @@ impl Paper {
         } else if is_pdf(bytes) {
             pdf::paragraphs(bytes)
         } else {
-            plain::decode(bytes).map(plain::paragraphs)
+            plain::decode(bytes).map(|text| plain::paragraphs(&text))
         };
         let paragraphs = paragraphs.map_err(|problem| Error::new(name.as_ref(), problem))?;
         Ok(Self {

@@ -1,5 +1,9 @@
 //! The paragraphs of plain text, where a line break may or may not end one.
 
+use std::borrow::Cow;
+
+use encoding_rs::{Encoding, UTF_8};
+
 use super::paragraph::Paragraph;
 use super::script::{is_wide, width};
 use super::split::{ends_sentence, is_line_break};
@@ -18,9 +22,13 @@ const FULL_PERCENT: usize = 75;
 /// How long a line must be for its length alone to show that.
 const FLUSH_PERCENT: usize = 95;
 
-pub fn decode(bytes: &[u8]) -> Result<&str, Problem> {
-    if bytes.starts_with(b"\xff\xfe") || bytes.starts_with(b"\xfe\xff") {
-        return Err(Problem::NotUtf8 { line: 1 });
+pub fn decode(bytes: &[u8]) -> Result<Cow<'_, str>, Problem> {
+    if let Some((encoding, mark)) = Encoding::for_bom(bytes).filter(|&(it, _)| it != UTF_8) {
+        if bytes.len() > MAX_TEXT_BYTES {
+            return Err(Problem::TextTooLarge);
+        }
+        let text = encoding.decode_without_bom_handling_and_without_replacement(&bytes[mark..]);
+        return text.ok_or(Problem::NotUtf8 { line: 1 });
     }
     if bytes.contains(&0) {
         return Err(Problem::Binary);
@@ -33,7 +41,8 @@ pub fn decode(bytes: &[u8]) -> Result<&str, Problem> {
     };
     let text = str::from_utf8(bytes).map_err(|error| not_utf8(error.valid_up_to()))?;
     // ISO-2022-JP is valid UTF-8, and nonsense when read as such.
-    text.find("\x1b$B").map_or(Ok(text), |at| Err(not_utf8(at)))
+    text.find("\x1b$B")
+        .map_or(Ok(text.into()), |at| Err(not_utf8(at)))
 }
 
 pub fn paragraphs(text: &str) -> Vec<Paragraph> {

@@ -6,14 +6,18 @@
 
 use std::ops::Range;
 
+use rst_tree::Nuclearity;
+use tensor_core::ops::{Choice, cross_entropy};
 use tensor_core::{Backend, BiLstm, Init, Linear, Params, Pass, RowMix, Tensor};
 
 use super::labels::{LabelScores, NUCLEARITIES};
 use super::top_down::CutScorer;
-use super::{Cut, Shape, Units};
+use super::{Cut, Node, Shape, Units};
 use tensor_core::Result;
 
-const LSTM_LAYERS: usize = 2;
+/// Starts the name of each weight.
+pub(crate) const NAME: &str = "contextual";
+const ATTACHMENT_WEIGHT: f64 = 0.5;
 const HIDDEN: usize = 256;
 /// A boundary is between units, sentences or paragraphs.
 const LEVELS: usize = 3;
@@ -30,6 +34,8 @@ pub(super) struct Contextual {
     lstm: Vec<BiLstm>,
     cut: Head,
     label: Head,
+    /// Only in training: the label by which a unit hangs in the dependency tree, or that it is the root.
+    attachment: Option<Linear>,
     dropout: f32,
     backend: Backend,
 }
@@ -43,6 +49,7 @@ struct Head {
 }
 
 pub(super) struct Context {
+    states: Tensor,
     cut_table: Tensor,
     label_table: Tensor,
     /// The level of the boundary before each unit, and after the last.
@@ -60,24 +67,14 @@ impl Head {
         classes: usize,
     ) -> Result<Self> {
         Ok(Self {
-            roles: Linear::new(
-                params,
-                &format!("contextual.{name}.roles"),
-                width,
-                role_count * HIDDEN,
-            )?,
+            roles: Linear::new(params, &format!("{name}.roles"), width, role_count * HIDDEN)?,
             role_count,
             features: params.get(
-                &format!("contextual.{name}.features"),
+                &format!("{name}.features"),
                 &[FEATURE_ROWS, HIDDEN],
                 Init::Uniform(0.3),
             )?,
-            output: Linear::new(
-                params,
-                &format!("contextual.{name}.output"),
-                HIDDEN,
-                classes,
-            )?,
+            output: Linear::new(params, &format!("{name}.output"), HIDDEN, classes)?,
         })
     }
 
@@ -139,38 +136,33 @@ fn bucket(length: usize) -> usize {
 }
 
 impl Contextual {
-    pub(super) fn new(params: &Params, shape: Shape) -> Result<Self> {
+    pub(super) fn new(params: &Params, shape: Shape, member: usize) -> Result<Self> {
+        let name = match member {
+            0 => NAME.into(),
+            _ => format!("{NAME}.{member}"),
+        };
+        let classes = shape.relations * NUCLEARITIES.len();
         let direction = shape.width.div_ceil(2);
         let width = 2 * direction;
-        let lstm = |layer| {
-            BiLstm::new(
-                params,
-                &format!("contextual.lstm.{layer}"),
-                width,
-                direction,
-            )
-        };
+        let lstm = |layer| BiLstm::new(params, &format!("{name}.lstm.{layer}"), width, direction);
         Ok(Self {
             projection: Linear::new(
                 params,
-                "contextual.projection",
+                &format!("{name}.projection"),
                 3 * shape.token_width,
                 width,
             )?,
             boundaries: params.get(
-                "contextual.boundaries",
+                &format!("{name}.boundaries"),
                 &[LEVELS * LEVELS, width],
                 Init::Uniform(0.3),
             )?,
-            lstm: (0..LSTM_LAYERS).map(lstm).collect::<Result<_, _>>()?,
-            cut: Head::new(params, "cut", width, 4, 1)?,
-            label: Head::new(
-                params,
-                "label",
-                width,
-                6,
-                shape.relations * NUCLEARITIES.len(),
-            )?,
+            lstm: (0..shape.lstm_layers).map(lstm).collect::<Result<_, _>>()?,
+            cut: Head::new(params, &format!("{name}.cut"), width, 4, 1)?,
+            label: Head::new(params, &format!("{name}.label"), width, 6, classes)?,
+            attachment: (params.is_trainable())
+                .then(|| Linear::new(params, &format!("{name}.attachment"), width, classes + 1))
+                .transpose()?,
             dropout: shape.dropout,
             backend: params.backend().clone(),
         })
@@ -239,9 +231,35 @@ impl CutScorer for Contextual {
         Ok(Context {
             cut_table: self.cut.table(&states, pass)?,
             label_table: self.label.table(&states, pass)?,
+            states,
             levels,
             counts,
         })
+    }
+
+    fn side_loss(
+        &self,
+        context: &Context,
+        gold: &[Node],
+        pass: &mut Pass,
+    ) -> Result<Option<Tensor>> {
+        let Some(attachment) = &self.attachment else {
+            return Ok(None);
+        };
+        let scores = attachment.forward(&context.states, pass)?;
+        let classes = scores.dim(1)?;
+        let mut answers = vec![classes - 1; gold.len() + 1];
+        // For each unit, the head of the longest span so far that starts with it.
+        let mut heads: Vec<usize> = (0..answers.len()).collect();
+        for Node { cut, label, .. } in gold.iter().rev() {
+            let (mut head, mut dependent) = (heads[cut.start], heads[cut.mid]);
+            if label.nuclearity == Nuclearity::SN {
+                (head, dependent) = (dependent, head);
+            }
+            (heads[cut.start], answers[dependent]) = (head, label.class());
+        }
+        let loss = cross_entropy(&scores, &Choice::by_row(classes, answers))?;
+        Ok(Some((loss * ATTACHMENT_WEIGHT)?))
     }
 
     fn cut_scores(&self, context: &Context, cuts: &[Cut], pass: &mut Pass) -> Result<Tensor> {

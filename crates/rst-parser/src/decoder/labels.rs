@@ -4,11 +4,14 @@ use rst_tree::Nuclearity;
 use tensor_core::Tensor;
 use tensor_core::ops::{Choice, cross_entropy};
 
-use super::{Cut, DECISIONS_AT_ONCE, Node, best, softmax};
+use super::{Cut, DECISIONS_AT_ONCE, Node, best, mean, softmax};
 use tensor_core::Result;
 
 /// In the order of a model's classes, which stored models depend on.
 pub(super) const NUCLEARITIES: [Nuclearity; 3] = [Nuclearity::NS, Nuclearity::SN, Nuclearity::NN];
+
+/// The weight of a joint choice's loss against all classes alike (label smoothing).
+const SMOOTHING: f64 = 0.1;
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Label {
@@ -24,6 +27,10 @@ impl Label {
             nuclearity: NUCLEARITIES[class % NUCLEARITIES.len()],
             relation: class / NUCLEARITIES.len(),
         }
+    }
+
+    pub(super) fn class(self) -> usize {
+        self.relation * NUCLEARITIES.len() + self.nuclearity_class()
     }
 
     fn nuclearity_class(self) -> usize {
@@ -46,6 +53,18 @@ pub(super) enum LabelScores {
 }
 
 impl LabelScores {
+    /// The mean of several joint scores; of any others, the first.
+    pub(super) fn mean(mut all: Vec<Self>) -> Result<Self> {
+        let joint = |scores: &Self| match scores {
+            Self::Joint(scores) => Some(Ok(scores.clone())),
+            Self::Separate { .. } => None,
+        };
+        match all.iter().map(joint).collect::<Option<Vec<_>>>() {
+            Some(joint) => Ok(Self::Joint(mean(joint.into_iter())?)),
+            None => Ok(all.swap_remove(0)),
+        }
+    }
+
     pub(super) fn loss(&self, gold: &[Node]) -> Result<Tensor> {
         let loss = |scores: &Tensor, class: fn(Label) -> usize| -> Result<Tensor> {
             cross_entropy(
@@ -54,9 +73,13 @@ impl LabelScores {
             )
         };
         match self {
-            Self::Joint(scores) => loss(scores, |label| {
-                label.relation * NUCLEARITIES.len() + label.nuclearity_class()
-            }),
+            Self::Joint(scores) => {
+                let highest = scores.max_keepdim(1)?.detach();
+                let shifted = scores.broadcast_sub(&highest)?;
+                let against_all =
+                    (shifted.exp()?.sum(1)?.log()?.mean_all()? - shifted.mean_all()?)?;
+                Ok((loss(scores, Label::class)? + against_all * SMOOTHING)?)
+            }
             Self::Separate {
                 nuclearity,
                 relation,

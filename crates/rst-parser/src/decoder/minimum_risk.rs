@@ -41,7 +41,7 @@ pub(super) fn decode(
         .filter(|span| span.len() > 1)
         .map(|span| (key(span), 1.0))
         .collect();
-    let mut edges = Vec::new();
+    let mut followed: Vec<(Cut, f32)> = Vec::new();
     while !open.is_empty() {
         let spans = take_longest(&mut open);
         let candidates: Vec<Cut> = spans
@@ -50,7 +50,6 @@ pub(super) fn decode(
             .collect();
         let scores = score_cuts(&candidates)?;
         let per_span = candidates.len() / spans.len();
-        let (mut cuts, mut masses) = (Vec::new(), Vec::new());
         for ((candidates, scores), &(_, mass)) in candidates
             .chunks(per_span)
             .zip(scores.chunks(per_span))
@@ -60,22 +59,31 @@ pub(super) fn decode(
                 for half in cut.halves().iter().filter(|half| half.len() > 1) {
                     *open.entry(key(half)).or_default() += mass;
                 }
-                cuts.push(cut);
-                masses.push(mass);
+                followed.push((cut, mass));
             }
         }
+    }
+    // Labels do not steer the mass, so they are scored afterwards, many at once.
+    let (mut edges, mut rest) = (Vec::new(), &followed[..]);
+    let same_span = |a: &Cut, b: &Cut| (a.start, a.end) == (b.start, b.end);
+    while !rest.is_empty() {
+        let ends_span = |&count: &usize| !same_span(&rest[count - 1].0, &rest[count].0);
+        let count = (DECISIONS_AT_ONCE..rest.len())
+            .find(ends_span)
+            .unwrap_or(rest.len());
+        let cuts: Vec<Cut> = rest[..count].iter().map(|&(cut, _)| cut).collect();
         let labels = score_labels(&cuts)?.probabilities()?;
-        let weighed: Vec<_> = cuts
-            .into_iter()
-            .zip(masses)
+        let weighed: Vec<_> = rest
+            .iter()
             .zip(labels)
-            .map(|((cut, mass), labels)| (cut, mass, labels))
+            .map(|(&(cut, mass), labels)| (cut, mass, labels))
             .collect();
         edges.extend(
             weighed
-                .chunk_by(|a, b| a.0.start == b.0.start)
+                .chunk_by(|a, b| same_span(&a.0, &b.0))
                 .flat_map(span_edges),
         );
+        rest = &rest[count..];
     }
     Ok(best_trees(documents, edges))
 }

@@ -17,8 +17,10 @@ use serde::{Deserialize, Serialize};
 use tensor_core::{Params, Pass, RowMix, Tensor};
 
 use crate::text::Input;
+pub(crate) use contextual::NAME as CONTEXTUAL;
 pub(crate) use labels::Label;
 use tensor_core::Result;
+use top_down::TopDown;
 
 /// Decisions scored at once, which bounds memory on long documents.
 const DECISIONS_AT_ONCE: usize = 1024;
@@ -42,14 +44,21 @@ pub(crate) struct Shape {
     pub token_width: usize,
     pub width: usize,
     pub relations: usize,
+    pub members: usize,
+    pub lstm_layers: usize,
     pub dropout: f32,
 }
 
 impl DecoderKind {
     pub(crate) fn build(self, params: &Params, shape: Shape) -> Result<Box<dyn Decoder>> {
         Ok(match self {
-            Self::Contextual => Box::new(contextual::Contextual::new(params, shape)?),
-            Self::TopDown => Box::new(biaffine::BiaffineScorer::new(params, shape)?),
+            Self::Contextual => {
+                let member = |index| contextual::Contextual::new(params, shape, index);
+                Box::new(TopDown(
+                    (0..shape.members).map(member).collect::<Result<_>>()?,
+                ))
+            }
+            Self::TopDown => Box::new(TopDown(vec![biaffine::BiaffineScorer::new(params, shape)?])),
             Self::ShiftReduce => Box::new(shift_reduce::ShiftReduce::new(params, shape)?),
         })
     }
@@ -147,6 +156,19 @@ impl Units {
             (self.tokens[span.end - 1].end - 1, 0.5),
         ]);
     }
+}
+
+/// The mean of one or more tensors.
+fn mean(mut tensors: impl ExactSizeIterator<Item = Result<Tensor>>) -> Result<Tensor> {
+    let count = tensors.len() as f64;
+    let first = tensors
+        .next()
+        .ok_or_else(|| tensor_core::Error::Unsupported("a decoder needs a member".into()))?;
+    let mut sum = first?;
+    for tensor in tensors {
+        sum = (sum + tensor?)?;
+    }
+    Ok((sum / count)?)
 }
 
 fn softmax(scores: &[f32]) -> Vec<f32> {

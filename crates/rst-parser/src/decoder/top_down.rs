@@ -7,7 +7,7 @@ use tensor_core::ops::{Choice, cross_entropy};
 use tensor_core::{Pass, Tensor};
 
 use super::labels::{LabelScores, label_in_chunks};
-use super::{Cut, DECISIONS_AT_ONCE, Decoder, Node, Units, best, minimum_risk};
+use super::{Cut, DECISIONS_AT_ONCE, Decoder, Node, Units, best, mean, minimum_risk};
 use tensor_core::Result;
 
 /// A span is cut among its first so many units. Treebank documents are shorter, and without a
@@ -46,9 +46,22 @@ pub(super) trait CutScorer: Send + Sync {
         cuts: &[Cut],
         pass: &mut Pass,
     ) -> Result<LabelScores>;
+
+    /// The loss of a task that only helps it to learn. `gold` is in pre-order.
+    fn side_loss(
+        &self,
+        _: &Self::Context<'_>,
+        _gold: &[Node],
+        _: &mut Pass,
+    ) -> Result<Option<Tensor>> {
+        Ok(None)
+    }
 }
 
-impl<S: CutScorer> Decoder for S {
+/// Scorers that learn apart, and whose scores are averaged; at least one.
+pub(super) struct TopDown<S>(pub Vec<S>);
+
+impl<S: CutScorer> Decoder for TopDown<S> {
     fn loss(
         &self,
         vectors: &Tensor,
@@ -56,52 +69,88 @@ impl<S: CutScorer> Decoder for S {
         gold: &[Node],
         pass: &mut Pass,
     ) -> Result<Tensor> {
-        let context = self.context(vectors, units, pass)?;
-        let gold_cuts: Vec<Cut> = gold.iter().map(|node| node.cut).collect();
-        let mut spans: Vec<_> = gold_cuts.iter().map(|cut| cut.start..cut.end).collect();
-        if let Some(rng) = pass.rng() {
-            for &cut in &gold_cuts {
-                let mid = rng.random_range(cut.start + 1..cut.end);
-                if mid != cut.mid && rng.random_bool(S::MISTAKES) {
-                    spans.extend(
-                        Cut { mid, ..cut }
-                            .halves()
-                            .into_iter()
-                            .filter(|half| half.len() > 2),
-                    );
-                }
-            }
-        }
-        let oracle = Oracle::new(&gold_cuts);
-        let (mut cuts, mut choices) = (Vec::new(), Vec::new());
-        for span in spans {
-            let first = cuts.len();
-            cuts.extend(cuts_of(&span));
-            choices.push(Choice {
-                options: first..cuts.len(),
-                answer: oracle.mid(&span) - span.start - 1,
-            });
-        }
-        let cut_loss = cross_entropy(&self.cut_scores(&context, &cuts, pass)?, &choices)?;
-        Ok((cut_loss + self.label_scores(&context, &gold_cuts, pass)?.loss(gold)?)?)
+        mean(
+            self.0
+                .iter()
+                .map(|scorer| loss(scorer, vectors, units, gold, pass)),
+        )
     }
 
     fn decode(&self, vectors: &Tensor, units: &Units) -> Result<Vec<Node>> {
-        let context = self.context(vectors, units, &mut Pass::inference())?;
+        let with_context = |scorer| {
+            Ok((
+                scorer,
+                S::context(scorer, vectors, units, &mut Pass::inference())?,
+            ))
+        };
+        let members = self
+            .0
+            .iter()
+            .map(with_context)
+            .collect::<Result<Vec<_>>>()?;
         let score_cuts = |cuts: &[Cut]| {
-            let mut scores = self
-                .cut_scores(&context, cuts, &mut Pass::inference())?
-                .flatten_all()?
-                .to_vec1()?;
+            let each = members
+                .iter()
+                .map(|(scorer, context)| scorer.cut_scores(context, cuts, &mut Pass::inference()));
+            let mut scores = mean(each)?.flatten_all()?.to_vec1()?;
             units.keep_fixed_parts(cuts, &mut scores);
             Ok(scores)
         };
-        let score_labels = |cuts: &[Cut]| self.label_scores(&context, cuts, &mut Pass::inference());
+        let score_labels = |cuts: &[Cut]| {
+            let each = members.iter().map(|(scorer, context)| {
+                scorer.label_scores(context, cuts, &mut Pass::inference())
+            });
+            LabelScores::mean(each.collect::<Result<_>>()?)
+        };
         if S::IS_GREEDY {
             return label_in_chunks(&divide(&units.documents, score_cuts)?, score_labels);
         }
         minimum_risk::decode(&units.documents, score_cuts, score_labels)
     }
+}
+
+fn loss<S: CutScorer>(
+    scorer: &S,
+    vectors: &Tensor,
+    units: &Units,
+    gold: &[Node],
+    pass: &mut Pass,
+) -> Result<Tensor> {
+    let context = scorer.context(vectors, units, pass)?;
+    let gold_cuts: Vec<Cut> = gold.iter().map(|node| node.cut).collect();
+    let mut spans: Vec<_> = gold_cuts.iter().map(|cut| cut.start..cut.end).collect();
+    if let Some(rng) = pass.rng() {
+        for &cut in &gold_cuts {
+            let mid = rng.random_range(cut.start + 1..cut.end);
+            if mid != cut.mid && rng.random_bool(S::MISTAKES) {
+                spans.extend(
+                    Cut { mid, ..cut }
+                        .halves()
+                        .into_iter()
+                        .filter(|half| half.len() > 2),
+                );
+            }
+        }
+    }
+    let oracle = Oracle::new(&gold_cuts);
+    let (mut cuts, mut choices) = (Vec::new(), Vec::new());
+    for span in spans {
+        let first = cuts.len();
+        cuts.extend(cuts_of(&span));
+        choices.push(Choice {
+            options: first..cuts.len(),
+            answer: oracle.mid(&span) - span.start - 1,
+        });
+    }
+    let cut_loss = cross_entropy(&scorer.cut_scores(&context, &cuts, pass)?, &choices)?;
+    let loss = (cut_loss
+        + scorer
+            .label_scores(&context, &gold_cuts, pass)?
+            .loss(gold)?)?;
+    Ok(match scorer.side_loss(&context, gold, pass)? {
+        Some(side) => (loss + side)?,
+        None => loss,
+    })
 }
 
 pub(super) fn cuts_of(&Range { start, end }: &Range<usize>) -> impl Iterator<Item = Cut> {

@@ -2,6 +2,7 @@
 
 mod layout;
 mod normalize;
+pub(crate) mod passages;
 mod read;
 mod script;
 mod tokens;

@@ -7,6 +7,7 @@ use tensor_core::Tokenizer;
 use unicode_segmentation::UnicodeSegmentation;
 
 use super::normalize::normalize;
+use super::passages::{Break, ends_sentence};
 use crate::Result;
 
 /// The tokenizer needs a few hundred bytes for each one that it reads, so it gets this many at once.
@@ -21,6 +22,8 @@ pub(crate) struct Tokens {
     pub bytes: Vec<Range<usize>>,
     /// Whether a unit may start at each token: only where a word or a punctuation mark does.
     pub may_start: Vec<bool>,
+    /// In order, and none at the first token.
+    pub breaks: Vec<Break>,
 }
 
 impl Tokens {
@@ -34,6 +37,17 @@ impl Tokens {
             .map(|bytes| Self::of_paragraph(text, bytes.clone(), tokenizer));
         let mut tokens = Self::default();
         for (index, part) in parts.collect::<Result<Vec<_>>>()?.into_iter().enumerate() {
+            let first = tokens.ids.len();
+            if first > 0 && !part.ids.is_empty() {
+                tokens.breaks.push(Break {
+                    token: first,
+                    starts_paragraph: true,
+                });
+            }
+            tokens.breaks.extend(part.breaks.iter().map(|&it| Break {
+                token: first + it.token,
+                ..it
+            }));
             tokens.ids.extend(part.ids);
             tokens.bytes.extend(part.bytes);
             tokens.may_start.extend(part.may_start);
@@ -68,6 +82,15 @@ impl Tokens {
                 let origin = normal.origins[start].start..normal.origins[end - 1].end;
                 let may_start = word_starts.peek() == Some(&start) && origin.start >= covered;
                 covered = origin.end;
+                if may_start
+                    && !tokens.ids.is_empty()
+                    && ends_sentence(&normal.text[..start], &normal.text[start..])
+                {
+                    tokens.breaks.push(Break {
+                        token: tokens.ids.len(),
+                        starts_paragraph: false,
+                    });
+                }
                 // A combining mark after a space belongs to the space, and no unit starts with one.
                 tokens.push(
                     token.id,

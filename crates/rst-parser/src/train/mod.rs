@@ -1,5 +1,6 @@
 //! Training a model on a treebank.
 
+mod abridge;
 mod leak;
 mod pretraining;
 mod recipe;
@@ -11,10 +12,11 @@ use std::path::Path;
 
 use rst_tree::{Document, Nuclearity, RelationType, Split};
 use serde_json::json;
-use tensor_core::train::{self, Phase, Progress, RunFolder, Schedule};
-use tensor_core::{Backend, DeviceChoice, Params, Precision, Pretrained, Tensors, files};
+use tensor_core::train::{self, Phase, Progress, RunFolder, Schedule, TrainOptions};
+use tensor_core::{DeviceChoice, Params, Pretrained, Tensors, files};
 
 use crate::calibration::Calibration;
+use crate::decoder::CONTEXTUAL;
 use crate::evaluate::with_leaves;
 use crate::model::{self, Architecture};
 use crate::network::Network;
@@ -26,6 +28,8 @@ use task::{Example, ParsingTask};
 /// The most tokens in a training document. A step holds the activations of a whole document, which
 /// take about 0.8 MB a token with 12 layers.
 pub const MAX_TRAINING_TOKENS: usize = 20_000;
+
+const LARGE_MATRIX: usize = 1 << 16;
 
 /// Trains a model into a folder.
 ///
@@ -39,29 +43,26 @@ pub const MAX_TRAINING_TOKENS: usize = 20_000;
 /// ```
 pub struct Trainer<'a> {
     recipe: Recipe,
-    device: DeviceChoice,
+    options: TrainOptions<'a>,
     pretraining: Option<Pretraining<'a>>,
-    on_download: &'a dyn Fn(&str),
     on_phase: &'a dyn Fn(Phase),
-    on_progress: Box<dyn FnMut(Progress) -> ControlFlow<()> + 'a>,
 }
 
 impl<'a> Trainer<'a> {
-    /// A silent trainer on the best device. It multiplies in bf16 on a CPU that can, and else in f32.
+    /// A silent trainer on the best device.
     pub fn new(recipe: Recipe) -> Self {
         Self {
             recipe,
-            device: DeviceChoice::Auto,
+            options: TrainOptions::default(),
             pretraining: None,
-            on_download: &|_| {},
             on_phase: &|_| {},
-            on_progress: Box::new(|_| ControlFlow::Continue(())),
         }
     }
 
     /// Sets the device.
-    pub fn device(self, device: DeviceChoice) -> Self {
-        Self { device, ..self }
+    pub fn device(mut self, device: DeviceChoice) -> Self {
+        self.options.device = device;
+        self
     }
 
     /// Trains on copies first, and starts on the gold documents from the best epoch of that, with
@@ -79,19 +80,18 @@ impl<'a> Trainer<'a> {
     }
 
     /// Calls `on_download` with the name of each file of the encoder before it is downloaded.
-    pub fn on_download(self, on_download: &'a dyn Fn(&str)) -> Self {
-        Self {
-            on_download,
-            ..self
-        }
+    pub fn on_download(mut self, on_download: &'a dyn Fn(&str)) -> Self {
+        self.options.on_download = on_download;
+        self
     }
 
     /// Calls `on_progress` after each step. If it breaks, the run is saved and stops with an error.
-    pub fn on_progress(self, on_progress: impl FnMut(Progress) -> ControlFlow<()> + 'a) -> Self {
-        Self {
-            on_progress: Box::new(on_progress),
-            ..self
-        }
+    pub fn on_progress(
+        mut self,
+        on_progress: impl FnMut(Progress) -> ControlFlow<()> + 'a,
+    ) -> Self {
+        self.options.on_progress = Box::new(on_progress);
+        self
     }
 
     /// Trains on `train`, and writes the epoch with the best Full score on `dev` into `folder`; with
@@ -112,8 +112,8 @@ impl<'a> Trainer<'a> {
             .pretraining
             .map(|it| it.checked_copies(&architecture, &train, &dev))
             .transpose()?;
-        let backend = Backend::new(self.device, Precision::Bf16)?;
-        let pretrained = Pretrained::fetch(&recipe.pretrained, self.on_download)?;
+        let backend = self.options.backend()?;
+        let pretrained = Pretrained::fetch(&recipe.pretrained, self.options.on_download)?;
         let build = |weights| -> Result<_> {
             let params = Params::trainable(weights, backend.clone(), recipe.schedule.seed);
             let network = Network::new(&architecture, &pretrained, &params, recipe.dropout)?;
@@ -133,6 +133,7 @@ impl<'a> Trainer<'a> {
             examples: Vec::new(),
             dev: &dev,
             masking: recipe.masking,
+            abridging: recipe.abridging,
         };
 
         let claimed = RunFolder::claim(folder, copies.is_some())?;
@@ -153,7 +154,7 @@ impl<'a> Trainer<'a> {
                 &task.params,
                 &schedule,
                 &checkpoint,
-                &mut self.on_progress,
+                &mut self.options.on_progress,
             )
         };
 
@@ -172,7 +173,7 @@ impl<'a> Trainer<'a> {
         task.examples = gold_examples;
         let train::Outcome { weights, scores } = run(Phase::Gold, &task, recipe.schedule.epochs)?;
 
-        let mut weights = recipe.encoder.tuning.for_storage(weights)?;
+        let mut weights = for_storage(recipe, weights)?;
         weights.extend(task.calibrate(&weights)?);
         let calibration = Calibration::fit(&task.parser(&weights)?.outcomes(&dev)?.1);
         let architecture = Architecture {
@@ -183,6 +184,7 @@ impl<'a> Trainer<'a> {
             "documents": train.len(),
             "dropout": recipe.dropout,
             "masking": recipe.masking,
+        "abridging": recipe.abridging,
             "schedule": recipe.schedule,
             "dev_full_by_epoch": scores,
         });
@@ -194,7 +196,19 @@ impl<'a> Trainer<'a> {
     }
 }
 
-fn architecture(recipe: &Recipe, train: &[Document]) -> Result<Architecture> {
+/// An ensemble's matrices are stored in 8-bit floats, whose error is far below its dropout's.
+fn for_storage(recipe: &Recipe, weights: Tensors) -> tensor_core::Result<Tensors> {
+    let mut weights = recipe.encoder.tuning.for_storage(weights)?;
+    for (name, weight) in &mut weights {
+        if recipe.members > 1 && name.starts_with(CONTEXTUAL) && weight.elem_count() >= LARGE_MATRIX
+        {
+            *weight = weight.to_dtype(candle_core::DType::F8E4M3)?;
+        }
+    }
+    Ok(weights)
+}
+
+pub(crate) fn architecture(recipe: &Recipe, train: &[Document]) -> Result<Architecture> {
     let mut inventory = BTreeSet::new();
     let kind = |split: &Split| RelationType {
         name: split.relation.clone(),
@@ -213,6 +227,9 @@ fn architecture(recipe: &Recipe, train: &[Document]) -> Result<Architecture> {
     let &Recipe {
         decoder,
         width,
+        members,
+        lstm_layers,
+        whole_sentences,
         leaves,
         ..
     } = recipe;
@@ -220,6 +237,9 @@ fn architecture(recipe: &Recipe, train: &[Document]) -> Result<Architecture> {
         encoder: recipe.encoder.clone(),
         decoder,
         width,
+        members,
+        lstm_layers,
+        whole_sentences,
         leaves,
         relations,
         inventory: inventory.into_iter().collect(),
@@ -231,7 +251,7 @@ fn architecture(recipe: &Recipe, train: &[Document]) -> Result<Architecture> {
 /// A digest of all that a checkpoint depends on. Checkpoints store it, so it must not change.
 fn identity(recipe: &Recipe, pretrained: &Pretrained, parts: [&[Document]; 2]) -> String {
     let data = parts.map(|documents| documents.iter().map(digest).collect::<Vec<_>>());
-    let settings = json!([
+    let mut settings = json!([
         recipe.encoder,
         recipe.decoder,
         recipe.width,
@@ -239,6 +259,15 @@ fn identity(recipe: &Recipe, pretrained: &Pretrained, parts: [&[Document]; 2]) -
         recipe.dropout,
         recipe.masking
     ]);
+    let further = (
+        recipe.members,
+        recipe.lstm_layers,
+        recipe.whole_sentences,
+        recipe.abridging,
+    );
+    if further != (1, 2, false, 0.0) {
+        settings = json!([settings, further]);
+    }
     files::checksum(
         json!([pretrained.digest(), settings, data])
             .to_string()

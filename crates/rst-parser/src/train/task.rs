@@ -7,6 +7,7 @@ use tensor_core::train::Task;
 use tensor_core::{Params, Pass, Pretrained, Tensor, Tensors};
 
 use super::MAX_TRAINING_TOKENS;
+use super::abridge::abridge;
 use crate::decoder::{Cut, Label, Node};
 use crate::network::Network;
 use crate::text::{Input, Known};
@@ -17,6 +18,7 @@ const CALIBRATION_TOKENS: usize = 500;
 const CALIBRATION_DOCUMENTS: usize = 32;
 
 pub(super) struct Example<'a> {
+    document: &'a Document,
     input: Input<'a>,
     nodes: Vec<Node>,
 }
@@ -52,6 +54,7 @@ impl<'a> Example<'a> {
             },
         };
         Ok(Self {
+            document,
             input,
             nodes: document.binary_tree().splits().iter().map(node).collect(),
         })
@@ -66,6 +69,7 @@ pub(super) struct ParsingTask<'a> {
     pub examples: Vec<Example<'a>>,
     pub dev: &'a [Document],
     pub masking: f32,
+    pub abridging: f32,
 }
 
 impl ParsingTask<'_> {
@@ -102,7 +106,16 @@ impl Task for ParsingTask<'_> {
     }
 
     fn loss(&self, example: usize, pass: &mut Pass) -> Result<Tensor> {
-        let Example { input, nodes } = &self.examples[example];
+        let whole = &self.examples[example];
+        let rng = pass.rng().filter(|_| self.abridging > 0.0);
+        let short = rng
+            .map(|rng| abridge(whole.document, self.abridging, rng))
+            .transpose()?;
+        let short = short
+            .as_ref()
+            .map(|it| Example::new(it, &self.network))
+            .transpose()?;
+        let Example { input, nodes, .. } = short.as_ref().unwrap_or(whole);
         let tokenizer = &self.network.tokenizer;
         let mut ids = input.tokens.ids.clone();
         if let (Some(rng), Some(mask)) = (pass.rng(), tokenizer.mask()) {

@@ -78,6 +78,15 @@ impl Corpus {
         gum::is_checkout(path.as_ref())
     }
 
+    /// Whether trees written into `folder`, which need not exist yet, would be loaded as part of the
+    /// corpus at `path`.
+    pub fn would_load(path: impl AsRef<Path>, folder: impl AsRef<Path>) -> bool {
+        let folder = std::path::absolute(folder).unwrap_or_default();
+        let existing = folder.ancestors().find_map(|it| it.canonicalize().ok());
+        let paths = existing.zip(path.as_ref().canonicalize().ok());
+        !Self::is_gum(path) && paths.is_some_and(|(existing, corpus)| existing.starts_with(corpus))
+    }
+
     /// Whether a folder says itself which of its documents are for training or testing.
     pub fn is_split(path: impl AsRef<Path>) -> bool {
         Self::is_gum(&path) || folder::is_split(path.as_ref())

@@ -113,6 +113,8 @@ pub fn find_files(folder: impl AsRef<Path>, extensions: &[&str]) -> Result<Vec<P
         match entry {
             Ok(entry) if entry.file_type().is_file() => files.push(entry.into_path()),
             Ok(_) => {}
+            // A link to a folder above holds no new files.
+            Err(error) if error.loop_ancestor().is_some() => {}
             // A link to nothing is one bad file, which whoever opens it will report.
             Err(ref error)
                 if let Some(link) = error.path().filter(|it| it.is_symlink() && !it.exists()) =>

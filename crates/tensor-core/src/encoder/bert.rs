@@ -6,7 +6,7 @@ use rayon::prelude::*;
 use super::deberta::{Convolution, RelativeAttention, joined_qkv};
 use super::{Config, Tuning};
 use crate::ops::AttentionShape;
-use crate::pretrained::Weights;
+use crate::pretrained::{MappedTable, Weights};
 use crate::train::trained_name;
 use crate::{Backend, Linear, Params, Pass, Result, RowMix};
 
@@ -20,10 +20,15 @@ pub(super) struct Bert {
 }
 
 struct Embeddings {
-    words: Tensor,
+    words: Words,
     positions: Option<Tensor>,
     types: Option<Tensor>,
     norm: Tensor,
+}
+
+enum Words {
+    Mapped(MappedTable),
+    Loaded(Tensor),
 }
 
 struct Layer {
@@ -103,8 +108,16 @@ impl Loader<'_> {
         let table = |kind: &str, rows| self.table(&format!("embeddings.{kind}_embeddings"), rows);
         let absolute =
             (config.deberta.as_ref()).is_none_or(|deberta| deberta.has_absolute_positions);
+        let is_fixed = self.tuning != Tuning::Full && self.params.backend().is_fused();
+        let shape = [config.vocab_size, config.hidden_size];
         Ok(Embeddings {
-            words: table("word", config.vocab_size)?,
+            words: match self
+                .weights
+                .in_place("embeddings.word_embeddings.weight", shape)
+            {
+                Some(table) if is_fixed => Words::Mapped(table),
+                _ => Words::Loaded(table("word", config.vocab_size)?),
+            },
             positions: absolute
                 .then(|| table("position", config.max_position_embeddings))
                 .transpose()?,
@@ -143,13 +156,25 @@ impl Loader<'_> {
         })
     }
 
-    pub(super) fn load(&self, layers: usize) -> Result<Bert> {
+    /// The last layer is tuned however many are to be `frozen`.
+    pub(super) fn load(&self, layers: usize, frozen: usize) -> Result<Bert> {
+        let untuned = &Loader {
+            tuning: Tuning::Frozen,
+            ..*self
+        };
+        let of_layer = |index| {
+            if index < frozen.min(layers - 1) {
+                untuned
+            } else {
+                self
+            }
+        };
         let (embeddings, layers) = rayon::join(
-            || self.embeddings(),
+            || of_layer(0).embeddings(),
             || {
                 (0..layers)
                     .into_par_iter()
-                    .map(|index| self.layer(index))
+                    .map(|index| of_layer(index).layer(index))
                     .collect::<Result<_>>()
             },
         );
@@ -159,7 +184,13 @@ impl Loader<'_> {
             config: self.config.clone(),
             embeddings: embeddings?,
             relative: deberta
-                .map(|deberta| RelativeAttention::load(self, deberta, layers.len()))
+                .map(|deberta| {
+                    RelativeAttention::load(
+                        self,
+                        deberta,
+                        (0..layers.len()).map(of_layer).collect(),
+                    )
+                })
                 .transpose()?,
             convolution: deberta
                 .filter(|deberta| deberta.kernel > 0)
@@ -178,10 +209,12 @@ impl Bert {
             embeddings,
             ..
         } = self;
-        let words = backend.mix_rows(
-            &embeddings.words,
-            RowMix::select(ids.iter().map(|&id| id as usize)),
-        )?;
+        let words = match &embeddings.words {
+            Words::Mapped(table) => table.select(ids),
+            Words::Loaded(table) => {
+                backend.mix_rows(table, RowMix::select(ids.iter().map(|&id| id as usize)))
+            }
+        }?;
         let places = lengths
             .iter()
             .flat_map(|length| config.first_position()..config.first_position() + length);

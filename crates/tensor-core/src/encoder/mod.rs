@@ -64,8 +64,16 @@ pub struct EncoderSettings {
     pub layers: Option<usize>,
     /// Which weights are trained, and so come from [`Params`].
     pub tuning: Tuning,
+    /// So many of the first layers are left as they are, which makes training faster. If there are
+    /// any, the embeddings are left too.
+    #[serde(default, skip_serializing_if = "is_zero")]
+    pub frozen_layers: usize,
     /// How long texts are cut.
     pub windowing: Windowing,
+}
+
+fn is_zero(count: &usize) -> bool {
+    *count == 0
 }
 
 impl Default for EncoderSettings {
@@ -74,6 +82,7 @@ impl Default for EncoderSettings {
         Self {
             layers: None,
             tuning: Tuning::Frozen,
+            frozen_layers: 0,
             windowing: Windowing {
                 tokens: 512,
                 shared: 30,
@@ -141,6 +150,7 @@ impl Encoder {
                     .layers
                     .unwrap_or(usize::MAX)
                     .min(config.num_hidden_layers),
+                settings.frozen_layers,
             )?,
             backend: params.backend().clone(),
             windowing,
@@ -155,6 +165,11 @@ impl Encoder {
     /// The length of a token's vector.
     pub fn width(&self) -> usize {
         self.width
+    }
+
+    /// The most tokens of a text that fit one window.
+    pub fn window(&self) -> usize {
+        self.windowing.tokens - 2
     }
 
     /// A row for each token of `texts`, text after text. The texts have no special tokens around

@@ -7,6 +7,7 @@ use cpu_kernels::{Activation, ChannelRanges, Isa, Matrix, Packed};
 
 use super::Calibration;
 use crate::ops::bridge::{update, with_slices};
+use crate::ops::composed::product;
 use crate::ops::fused::{self, FixedWeight};
 use crate::{Backend, Init, Params, Pass, Precision, Result, Tuning};
 
@@ -112,8 +113,13 @@ impl Linear {
         precision: Precision,
     ) -> Result<Self> {
         let backend = params.backend().clone();
-        let weights = if weight.is_variable() || !backend.is_fused() {
+        let weights = if weight.is_variable() {
             Weights::Tensors { weight, bias }
+        } else if !backend.is_fused() {
+            Weights::Tensors {
+                weight: weight.to_dtype(backend.product_type())?,
+                bias,
+            }
         } else {
             let (outputs, inputs) = weight.dims2()?;
             let ranges = (precision == Precision::Int8)
@@ -183,11 +189,12 @@ impl Linear {
                 self.backend.float_precision(),
             )?),
             (Weights::Tensors { weight, bias }, None) => self.backend.linear(input, weight, bias),
-            (Weights::Tensors { weight, bias }, Some(lora)) => self.backend.linear(
-                input,
-                &lora.merge_into(weight.clone(), &self.backend)?,
-                bias,
-            ),
+            (Weights::Tensors { weight, bias }, Some(Lora { down, up })) => {
+                // Apart from the weight, in whose bf16 a small change would be lost.
+                let dtype = self.backend.product_type();
+                let change = product(&product(input, &(down * LORA_SCALE)?, dtype)?, up, dtype)?;
+                Ok((self.backend.linear(input, weight, bias)? + change)?)
+            }
         }
     }
 }

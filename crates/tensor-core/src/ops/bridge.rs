@@ -1,9 +1,12 @@
 //! Makes functions over slices into candle operations.
 
+use std::cell::{Cell, RefCell};
+use std::collections::HashMap;
 use std::sync::{Mutex, PoisonError};
 
 use candle_core::{
-    CpuStorage, CustomOp3, Device, InplaceOp2, Layout, Result, Shape, Storage, Tensor, bail,
+    CpuStorage, CustomOp3, Device, InplaceOp2, Layout, Result, Shape, Storage, Tensor, TensorId,
+    bail,
 };
 
 /// What a backward pass is given.
@@ -113,25 +116,55 @@ impl<const N: usize, B: Fn(Backward<N>) -> [Vec<f32>; N]> CustomOp3 for Recorded
             .enumerate()
             .filter(|&(index, _)| wanted[index])
         {
-            results[index] = Some(Tensor::from_vec(
-                values,
-                tensors[index].shape(),
-                &Device::Cpu,
-            )?);
+            let gradient = Tensor::from_vec(values, tensors[index].shape(), &Device::Cpu)?;
+            results[index] = SET_ASIDE.with_borrow_mut(|aside| match aside {
+                Some(aside) if tensors[index].is_variable() => {
+                    aside.entry(tensors[index].id()).or_default().push(gradient);
+                    None
+                }
+                _ => Some(gradient),
+            });
         }
         Ok(results.into())
     }
+}
+
+thread_local! {
+    /// While [`gradients`] runs: what the operations here have found for each variable.
+    static SET_ASIDE: RefCell<Option<HashMap<TensorId, Vec<Tensor>>>> = const { RefCell::new(None) };
+}
+
+/// The gradient of `loss` for each of `variables` that it depends on. candle would add each one to
+/// fresh zeros, which for a whole encoder takes longer than the optimiser's step.
+pub(crate) fn gradients<'a>(
+    loss: Tensor,
+    variables: impl Iterator<Item = &'a Tensor>,
+) -> Result<Vec<Option<Tensor>>> {
+    let outer = SET_ASIDE.replace(Some(HashMap::new()));
+    let store = loss.backward();
+    let (mut aside, mut store) = (SET_ASIDE.replace(outer).unwrap_or_default(), store?);
+    drop(loss);
+    let total = |variable: &Tensor| {
+        let mut parts = aside
+            .remove(&variable.id())
+            .unwrap_or_default()
+            .into_iter()
+            .chain(store.remove(variable));
+        let first = parts.next()?.detach();
+        Some(parts.try_fold(first, |sum, part| sum + part.detach()))
+    };
+    variables.map(total).map(Option::transpose).collect()
 }
 
 /// Changes the contiguous CPU tensor `target` in place, given the values of `other`.
 pub(crate) fn update(
     target: &Tensor,
     other: &Tensor,
-    change: impl Fn(&mut [f32], &[f32]),
+    change: impl FnOnce(&mut [f32], &[f32]),
 ) -> Result<()> {
-    struct Update<F>(F);
+    struct Update<F>(Cell<Option<F>>);
 
-    impl<F: Fn(&mut [f32], &[f32])> InplaceOp2 for Update<F> {
+    impl<F: FnOnce(&mut [f32], &[f32])> InplaceOp2 for Update<F> {
         fn name(&self) -> &'static str {
             "update"
         }
@@ -148,10 +181,12 @@ pub(crate) fn update(
             else {
                 bail!("only a contiguous f32 tensor can be updated in place")
             };
-            self.0(&mut target[start..end], values(other, other_layout)?);
+            if let Some(change) = self.0.take() {
+                change(&mut target[start..end], values(other, other_layout)?);
+            }
             Ok(())
         }
     }
 
-    target.inplace_op2(&other.contiguous()?, &Update(change))
+    target.inplace_op2(&other.contiguous()?, &Update(Cell::new(Some(change))))
 }

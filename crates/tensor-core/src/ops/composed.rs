@@ -1,103 +1,77 @@
-//! The operations on any device, made of candle's differentiable ones.
+//! The operations on any device, made of candle's. Its fused norms have no backward pass, so they
+//! serve only where no gradient is wanted.
 
-use candle_core::{D, DType, Result, Tensor};
-use cpu_kernels::{Activation, AttentionShape, Dropout, Isa, RowMix};
+use std::collections::BTreeMap;
 
-/// The same mask as the fused operations use, so that a seed means the same on every device.
-fn mask(dropout: Dropout, len: usize, like: &Tensor) -> Result<Tensor> {
-    Tensor::from_vec(
-        dropout.apply(Isa::best(), &vec![1.0; len]),
-        len,
-        like.device(),
-    )
+use candle_core::{DType, Result, Tensor};
+use cpu_kernels::{Activation, AttentionShape, Dropout, RowMix};
+
+use super::padding::{PaddedAttention, Padding};
+use crate::Backend;
+
+/// `input` times the transpose of `weight`, multiplied in `dtype`.
+pub(crate) fn product(input: &Tensor, weight: &Tensor, dtype: DType) -> Result<Tensor> {
+    (input.to_dtype(dtype)?.contiguous()?)
+        .matmul(&weight.to_dtype(dtype)?.t()?)?
+        .to_dtype(DType::F32)
 }
 
-pub(super) fn dropout(input: &Tensor, dropout: Dropout) -> Result<Tensor> {
-    if dropout.is_none() {
+/// The same mask as the fused operations use, so that a seed means the same on every device.
+fn mask(backend: &Backend, dropout: Dropout, len: usize) -> Result<Tensor> {
+    let (noise, mut parts) = (backend.noise()?, Vec::new());
+    let (mut start, mut left) = (dropout.start(), len);
+    while left > 0 {
+        let taken = left.min(Dropout::PERIOD - start);
+        parts.push(noise.narrow(0, start, taken)?);
+        (start, left) = (0, left - taken);
+    }
+    let kept = Tensor::cat(&parts, 0)?.ge(dropout.rate())?;
+    kept.to_dtype(DType::F32)? * f64::from(1.0 / (1.0 - dropout.rate()))
+}
+
+pub(super) fn dropout(backend: &Backend, input: &Tensor, dropout: Dropout) -> Result<Tensor> {
+    if dropout.is_none() || input.elem_count() == 0 {
         return Ok(input.clone());
     }
-    input * mask(dropout, input.elem_count(), input)?.reshape(input.shape())?
+    input * mask(backend, dropout, input.elem_count())?.reshape(input.shape())?
 }
 
 pub(super) fn attention(
+    backend: &Backend,
     queries: &Tensor,
     keys_values: &Tensor,
     bias: Option<&Tensor>,
     shape: &AttentionShape,
 ) -> Result<Tensor> {
-    let (width, scores) = (queries.dim(1)?, shape.score_ranges());
-    let score_count = scores.last().map_or(0, |scores| scores.end);
-    let mask = (!shape.dropout.is_none())
-        .then(|| mask(shape.dropout, score_count, queries))
-        .transpose()?;
-    let (mut first_query, mut first_key, mut outputs) = (0, 0, Vec::new());
-    for ((&rows, &keys), scores) in shape
-        .query_lengths
-        .iter()
-        .zip(&shape.key_lengths)
-        .zip(scores)
-    {
-        let by_head = |rows: Tensor| {
-            rows.reshape((rows.dim(0)?, shape.heads, ()))?
-                .transpose(0, 1)?
-                .contiguous()
-        };
-        let half = |half: usize| {
-            by_head(
-                keys_values
-                    .narrow(0, first_key, keys)?
-                    .narrow(1, half * width, width)?,
-            )
-        };
-        let own = |all: &Tensor| {
-            all.flatten_all()?
-                .narrow(0, scores.start, scores.len())?
-                .reshape((shape.heads, rows, keys))
-        };
-        let mut sums = (by_head(queries.narrow(0, first_query, rows)?)?.matmul(&half(0)?.t()?)?
-            * f64::from(shape.scale))?;
-        if let Some(bias) = bias {
-            sums = (sums + own(bias)?)?;
-        }
-        let raised = sums
-            .broadcast_sub(&sums.max_keepdim(D::Minus1)?.detach())?
-            .exp()?;
-        let mut weights = raised.broadcast_div(&raised.sum_keepdim(D::Minus1)?)?;
-        if let Some(mask) = &mask {
-            weights = (weights * own(mask)?)?;
-        }
-        outputs.push(
-            weights
-                .matmul(&half(1)?)?
-                .transpose(0, 1)?
-                .reshape((rows, width))?,
-        );
-        (first_query, first_key) = (first_query + rows, first_key + keys);
-    }
-    Tensor::cat(&outputs, 0)
+    let attention = PaddedAttention {
+        queries: &Padding::consecutive(&shape.query_lengths, backend.device())?,
+        keys: &Padding::consecutive(&shape.key_lengths, backend.device())?,
+        heads: shape.heads,
+        scale: shape.scale,
+        dtype: backend.product_type(),
+    };
+    let count = shape.score_ranges().last().map_or(0, |scores| scores.end);
+    let bias = bias.map(|bias| attention.pad_scores(bias, shape));
+    let kept = (!shape.dropout.is_none())
+        .then(|| attention.pad_scores(&mask(backend, shape.dropout, count)?, shape));
+    let (bias, kept) = (bias.transpose()?, kept.transpose()?);
+    attention.attend(queries, keys_values, bias.as_ref(), kept.as_ref())
 }
 
-pub(super) fn add_norm(
-    input: &Tensor,
-    residual: &Tensor,
-    affine: &Tensor,
-    epsilon: f32,
-    mask: Dropout,
-) -> Result<Tensor> {
-    let sum = (dropout(input, mask)? + residual)?;
-    let centred = sum.broadcast_sub(&sum.mean_keepdim(1)?)?;
-    let deviation = (centred.sqr()?.mean_keepdim(1)? + f64::from(epsilon))?.sqrt()?;
+pub(super) fn layer_norm(input: &Tensor, affine: &Tensor, epsilon: f32) -> Result<Tensor> {
     let affine = affine.reshape((2, ()))?;
-    centred
-        .broadcast_div(&deviation)?
-        .broadcast_mul(&affine.get(0)?)?
-        .broadcast_add(&affine.get(1)?)
+    let (gain, bias) = (affine.get(0)?, affine.get(1)?);
+    if input.track_op() || affine.track_op() {
+        return candle_nn::ops::layer_norm_slow(input, &gain, &bias, epsilon);
+    }
+    candle_nn::ops::layer_norm(input, &gain, &bias, epsilon)
 }
 
 pub(super) fn rms_norm(input: &Tensor, gain: &Tensor, epsilon: f32) -> Result<Tensor> {
-    input
-        .broadcast_div(&(input.sqr()?.mean_keepdim(1)? + f64::from(epsilon))?.sqrt()?)?
-        .broadcast_mul(gain)
+    if input.track_op() || gain.track_op() {
+        return candle_nn::ops::rms_norm_slow(input, gain, epsilon);
+    }
+    candle_nn::ops::rms_norm(&input.contiguous()?, gain, epsilon)
 }
 
 pub(super) fn activate(input: &Tensor, activation: Activation) -> Result<Tensor> {
@@ -109,25 +83,44 @@ pub(super) fn activate(input: &Tensor, activation: Activation) -> Result<Tensor>
     }
 }
 
+/// `index_add` would do, but on a GPU it takes the terms one after another. So rows with about as
+/// many terms are padded and summed together.
 pub(super) fn mix_rows(table: &Tensor, mix: RowMix) -> Result<Tensor> {
-    let (mut targets, mut sources, mut weights) = (Vec::new(), Vec::new(), Vec::new());
+    let (table, device, width) = (table.contiguous()?, table.device(), table.dim(1)?);
+    let mut groups: BTreeMap<usize, Vec<usize>> = BTreeMap::new();
     for row in 0..mix.rows() {
-        for &(source, weight) in mix.terms(row) {
-            targets.push(row as u32);
-            sources.push(source);
-            weights.push(weight);
-        }
+        let padded = mix.terms(row).len().next_power_of_two();
+        groups.entry(padded).or_default().push(row);
     }
-    let device = table.device();
-    let terms = table
-        .contiguous()?
-        .index_select(&Tensor::new(sources, device)?, 0)?;
-    let terms = terms.broadcast_mul(&Tensor::new(weights, device)?.unsqueeze(1)?)?;
-    Tensor::zeros((mix.rows(), table.dim(1)?), DType::F32, device)?.index_add(
-        &Tensor::new(targets, device)?,
-        &terms,
-        0,
-    )
+    let (mut sums, mut places, mut place) = (Vec::new(), vec![0u32; mix.rows()], 0);
+    for (padded, rows) in groups {
+        let (mut sources, mut weights) = (Vec::new(), Vec::new());
+        for &row in &rows {
+            let terms = mix
+                .terms(row)
+                .iter()
+                .copied()
+                .chain(std::iter::repeat((0, 0.0)));
+            for (source, weight) in terms.take(padded) {
+                sources.push(source);
+                weights.push(weight);
+            }
+            (places[row], place) = (place, place + 1);
+        }
+        let terms = table.index_select(&Tensor::new(sources, device)?, 0)?;
+        let weights = Tensor::new(weights, device)?;
+        sums.push(match padded {
+            1 => terms.broadcast_mul(&weights.unsqueeze(1)?)?,
+            _ => (weights.reshape((rows.len(), 1, padded))?)
+                .matmul(&terms.reshape((rows.len(), padded, width))?)?
+                .squeeze(1)?,
+        });
+    }
+    match &sums[..] {
+        [] => Tensor::zeros((0, width), DType::F32, device),
+        [only] => Ok(only.clone()),
+        _ => Tensor::cat(&sums, 0)?.index_select(&Tensor::new(places, device)?, 0),
+    }
 }
 
 /// A step is a dozen tiny operations and lengthens the graph, which candle walks by recursion, so

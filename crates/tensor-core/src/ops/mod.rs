@@ -2,13 +2,13 @@
 //! with a row for each token or unit.
 //!
 //! Each has a fused form over `cpu-kernels` and a form composed of candle's operations, and the
-//! [`Backend`] chooses. candle's own fused softmax and norms are not used: they have no backward
-//! pass, and cut the graph without a word.
+//! [`Backend`] chooses.
 
 pub(crate) mod bridge;
-mod composed;
+pub(crate) mod composed;
 pub(crate) mod fused;
 mod loss;
+pub(crate) mod padding;
 pub(crate) mod relative;
 
 use candle_core::Tensor;
@@ -31,7 +31,7 @@ impl Backend {
         if self.is_fused() {
             return Ok(fused::linear(input, weight, bias, self.float_precision())?);
         }
-        Ok(input.matmul(&weight.t()?)?.broadcast_add(bias)?)
+        Ok(composed::product(input, weight, self.product_type())?.broadcast_add(bias)?)
     }
 
     /// Self-attention within each of the sequences that lie end to end in `qkv`, whose rows hold
@@ -59,7 +59,7 @@ impl Backend {
         shape: AttentionShape,
     ) -> Result<Tensor> {
         Ok(match bias {
-            _ if !self.is_fused() => composed::attention(queries, keys_values, bias, &shape)?,
+            _ if !self.is_fused() => composed::attention(self, queries, keys_values, bias, &shape)?,
             Some(bias) => {
                 fused::attention([queries, keys_values, bias], shape, self.float_precision())?
             }
@@ -79,9 +79,8 @@ impl Backend {
         if self.is_fused() {
             return Ok(fused::norm([input, affine, residual], epsilon, dropout)?);
         }
-        Ok(composed::add_norm(
-            input, residual, affine, epsilon, dropout,
-        )?)
+        let sum = (composed::dropout(self, input, dropout)? + residual)?;
+        Ok(composed::layer_norm(&sum, affine, epsilon)?)
     }
 
     /// Each row over its root mean square, times `gain`.
@@ -127,7 +126,11 @@ impl Backend {
         if dropout.is_none() {
             return Ok(input.clone());
         }
-        dispatch!(self, dropout(input, dropout))
+        Ok(if self.is_fused() {
+            fused::dropout(input, dropout)
+        } else {
+            composed::dropout(self, input, dropout)
+        }?)
     }
 
     /// Weighted sums of the rows of `table`: lookup, pooling, or both.

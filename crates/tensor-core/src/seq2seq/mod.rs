@@ -1,5 +1,6 @@
 //! Encoder-decoders: T5 (original, gated and multilingual) and Marian.
 
+mod cache;
 mod config;
 mod generate;
 mod load;

@@ -3,9 +3,7 @@
 use candle_core::{Device, Tensor};
 
 use crate::Result;
-
-/// A score so low that its key gets no attention.
-const FORBIDDEN: f32 = -1e9;
+use crate::ops::padding::FORBIDDEN;
 
 /// T5's classes of distance: one each for the nearest, and then ever wider up to `reach`.
 #[derive(Clone, Copy, Debug)]
@@ -78,19 +76,33 @@ impl ScoreBias {
         Ok(Some(table.index_select(&Tensor::new(places, device)?, 0)?))
     }
 
-    /// The learnt biases of the last of `length` queries, by key and head. An earlier query's are
-    /// the last part of these.
-    pub(super) fn of_last_query(&self, length: usize) -> Result<Option<Vec<f32>>> {
-        let Some((buckets, learnt)) = &self.learnt else {
-            return Ok(None);
-        };
-        let rows = learnt.to_vec2::<f32>()?;
-        Ok(Some(
-            (0..length)
-                .flat_map(|key| &rows[buckets.of(length - 1, key, self.causal)])
-                .copied()
-                .collect(),
-        ))
+    /// For a decoder that writes up to `length` tokens.
+    pub(super) fn of_steps(&self, length: usize) -> Result<StepBias> {
+        let mut last = Vec::new();
+        if let Some((buckets, learnt)) = &self.learnt {
+            let rows = learnt.to_vec2::<f32>()?;
+            last.extend(
+                (0..length).flat_map(|key| &rows[buckets.of(length - 1, key, self.causal)]),
+            );
+        }
+        Ok(StepBias {
+            last,
+            heads: self.heads,
+        })
+    }
+}
+
+/// The learnt biases of one query at a time.
+pub(super) struct StepBias {
+    /// Those of the last query there can be. An earlier query's are the last part of them.
+    last: Vec<f32>,
+    heads: usize,
+}
+
+impl StepBias {
+    /// By key and head, for the last of `length` tokens; none if nothing is learnt.
+    pub(super) fn of(&self, length: usize) -> Option<&[f32]> {
+        Some(&self.last[self.last.len().checked_sub(length * self.heads)?..])
     }
 }
 

@@ -1,5 +1,8 @@
 //! Choosing the next tokens for one request: greedily, by beam search, or by sampling.
 
+use std::borrow::Cow;
+use std::slice::ChunksExact;
+
 use cpu_kernels::Isa;
 use rand::Rng;
 use rand_chacha::ChaCha8Rng;
@@ -12,8 +15,8 @@ use crate::params::named_rng;
 #[derive(Clone)]
 pub(super) struct Row {
     pub ids: Vec<u32>,
-    /// For each layer, the key and value of every token read so far.
-    pub cache: Vec<Vec<f32>>,
+    /// The position, among the rows before the last step, of the one that it continues.
+    pub parent: usize,
     log_probability: f32,
     sample: usize,
     rng: ChaCha8Rng,
@@ -34,7 +37,7 @@ impl Search {
     pub(super) fn new(request: &Request, decoding: Decoding, config: &Config) -> Self {
         let row = |sample| Row {
             ids: Vec::new(),
-            cache: vec![Vec::new(); config.decoder.layers],
+            parent: sample,
             log_probability: 0.0,
             sample,
             rng: named_rng(request.seed, &format!("sample {sample}")),
@@ -52,26 +55,23 @@ impl Search {
 
     /// Extends the rows by a token, given their logits, and drops those that are finished.
     pub(super) fn advance(&mut self, logits: &[f32], grammar: Option<Grammar>) {
-        let (isa, rows) = (Isa::best(), std::mem::take(&mut self.rows));
-        let mut scores = logits.to_vec();
-        let mut scores: Vec<&mut [f32]> =
-            scores.chunks_exact_mut(logits.len() / rows.len()).collect();
-        if let Some(padding) = self.padding {
-            scores
-                .iter_mut()
-                .for_each(|scores| scores[padding as usize] = f32::MIN);
-        }
+        let (isa, mut rows) = (Isa::best(), std::mem::take(&mut self.rows));
+        rows.iter_mut()
+            .zip(0..)
+            .for_each(|(row, place)| row.parent = place);
+        let logits = logits.chunks_exact(logits.len() / rows.len());
         if let Decoding::Beam { width } = self.decoding {
-            return self.advance_beams(&rows, scores, width);
+            return self.advance_beams(&rows, logits, width);
         }
-        for (mut row, scores) in rows.into_iter().zip(scores) {
+        for (mut row, logits) in rows.into_iter().zip(logits) {
             let token = match self.decoding {
                 Decoding::TopP { p, .. } => {
-                    cpu_kernels::softmax(isa, scores);
-                    cpu_kernels::sample_top_p(isa, scores, p, || row.rng.random())
+                    cpu_kernels::sample_top_p(isa, &self.probabilities(logits), p, || {
+                        row.rng.random()
+                    }) as u32
                 }
-                _ => self.likeliest(&row, scores, grammar),
-            } as u32;
+                _ => self.likeliest(&row, logits, grammar),
+            };
             if self.stops(&row, token) {
                 self.finish(row.sample as f32, row.ids, token);
             } else {
@@ -81,27 +81,36 @@ impl Search {
         }
     }
 
-    fn likeliest(&self, row: &Row, scores: &mut [f32], grammar: Option<Grammar>) -> usize {
+    fn probabilities(&self, logits: &[f32]) -> Vec<f32> {
+        let mut scores = logits.to_vec();
+        if let Some(padding) = self.padding {
+            scores[padding as usize] = f32::MIN;
+        }
+        cpu_kernels::softmax(Isa::best(), &mut scores);
+        scores
+    }
+
+    fn likeliest(&self, row: &Row, logits: &[f32], grammar: Option<Grammar>) -> u32 {
+        let mut scores = Cow::from(logits);
         for _ in 0..scores.len() {
-            let token = cpu_kernels::argmax(Isa::best(), scores);
-            if grammar.is_none_or(|allows| {
-                allows(&row.ids, Some(token as u32).filter(|&id| id != self.end))
-            }) {
+            let token = cpu_kernels::argmax(Isa::best(), &scores) as u32;
+            let next = Some(token).filter(|&id| id != self.end);
+            if Some(token) != self.padding && grammar.is_none_or(|allows| allows(&row.ids, next)) {
                 return token;
             }
-            scores[token] = f32::MIN;
+            scores.to_mut()[token as usize] = f32::MIN;
         }
-        self.end as usize
+        self.end
     }
 
     /// The beam search of `transformers` with its defaults: a length penalty of 1, and an end once
     /// no open beam is better so far than the worst of `width` finished ones.
-    fn advance_beams(&mut self, beams: &[Row], scores: Vec<&mut [f32]>, width: usize) {
+    fn advance_beams(&mut self, beams: &[Row], logits: ChunksExact<f32>, width: usize) {
         let (isa, length) = (Isa::best(), (beams[0].ids.len() + 1) as f32);
         // Twice the width, so that enough stay open even if every beam's end token is among them.
         let mut candidates = Vec::new();
-        for (beam, probabilities) in beams.iter().zip(scores) {
-            cpu_kernels::softmax(isa, probabilities);
+        for (beam, logits) in beams.iter().zip(logits) {
+            let probabilities = &mut self.probabilities(logits)[..];
             for _ in 0..(2 * width).min(probabilities.len()) {
                 let token = cpu_kernels::argmax(isa, probabilities);
                 candidates.push((

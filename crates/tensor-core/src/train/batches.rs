@@ -3,6 +3,7 @@
 use rand::seq::SliceRandom;
 
 use crate::params::named_rng;
+use crate::{Pass, Result, Tensor};
 
 /// Examples dealt into batches at random, since a data set is often sorted by kind.
 pub struct Batches<'a, T> {
@@ -33,4 +34,18 @@ impl<'a, T> Batches<'a, T> {
             .nth(index)
             .unwrap_or_default()
     }
+}
+
+/// The mean over `examples` of a `loss` that is a batch's mean, without dropout; 0 if there are none.
+pub fn mean_loss<T>(
+    examples: &[T],
+    size: usize,
+    loss: impl Fn(&[T], &mut Pass) -> Result<Tensor>,
+) -> Result<f64> {
+    let mut total = 0.0;
+    for batch in examples.chunks(size.max(1)) {
+        total += f64::from(loss(batch, &mut Pass::inference())?.to_scalar::<f32>()?)
+            * batch.len() as f64;
+    }
+    Ok(total / examples.len().max(1) as f64)
 }

@@ -63,6 +63,7 @@ impl RunFolder {
         {
             return Err(Error::OtherRun(path.join(begun.file_name())));
         }
+        files::remove_drafts(path).map_err(Error::io("write to", path))?;
         Ok(Self {
             path: path.into(),
             pretrains,

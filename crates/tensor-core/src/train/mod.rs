@@ -4,6 +4,7 @@ mod batches;
 mod checkpoint;
 mod folder;
 mod optimizer;
+mod options;
 mod schedule;
 
 use std::ops::ControlFlow;
@@ -14,10 +15,11 @@ use rand::seq::SliceRandom;
 
 use crate::params::named_rng;
 use crate::{Error, Params, Pass, Tensors};
-pub use batches::Batches;
+pub use batches::{Batches, mean_loss};
 pub use checkpoint::Checkpoint;
 pub use folder::{Phase, RunFolder};
 pub use optimizer::Optimizer;
+pub use options::TrainOptions;
 pub use schedule::Schedule;
 
 /// Starts the name of each weight that is trained at [`Schedule::pretrained_rate`].

@@ -4,7 +4,7 @@ use candle_core::{DType, Device, Tensor, Var};
 use cpu_kernels::{AdamStep, Isa};
 
 use super::{PRETRAINED_PREFIX, Schedule};
-use crate::ops::bridge::{update, with_slices};
+use crate::ops::bridge::{gradients, update, with_slices};
 use crate::params::check_shape;
 use crate::{Error, Params, Result, Tensors};
 
@@ -56,18 +56,11 @@ impl Optimizer {
 
     /// Takes the step numbered `step`, from 0, of `steps` in all, down the gradient of `loss`.
     pub fn step(&mut self, loss: Tensor, step: usize, steps: usize) -> Result<()> {
-        let mut store = loss.backward()?;
-        drop(loss);
-        let gradients: Vec<_> = self
-            .slots
-            .iter()
-            .map(|slot| store.remove(&slot.weight).map(|gradient| gradient.detach()))
-            .collect();
-        let squares = gradients
-            .iter()
-            .flatten()
-            .map(|gradient| self.sum_of_squares(gradient));
-        let norm = squares.sum::<Result<f64>>()?.sqrt() as f32;
+        let gradients = gradients(loss, self.slots.iter().map(|slot| slot.weight.as_tensor()))?;
+        let squares = self.sums_of_squares(gradients.iter().flatten())?;
+        let norm = squares.iter().sum::<f64>().sqrt() as f32;
+        let relative = self.slots.iter().filter(|_| self.schedule.relative);
+        let sizes = self.sums_of_squares(relative.map(|slot| slot.weight.as_tensor()))?;
         if !norm.is_finite() {
             return Err(Error::Diverged(step + 1));
         }
@@ -81,7 +74,7 @@ impl Optimizer {
         } = self.schedule;
         // Early on, the average forgets faster, or it would be mostly the random start.
         let forgetting = (1.0 - averaging).max(9.0 / (10.0 + step as f32));
-        for (slot, gradient) in self.slots.iter().zip(gradients) {
+        for (index, (slot, gradient)) in self.slots.iter().zip(gradients).enumerate() {
             if let Some(gradient) = gradient {
                 let peak = match (
                     slot.name.starts_with(PRETRAINED_PREFIX),
@@ -90,8 +83,7 @@ impl Optimizer {
                     (false, _) => rate,
                     (true, false) => pretrained_rate,
                     (true, true) => {
-                        let mean_square = self.sum_of_squares(&slot.weight.detach())?
-                            / slot.weight.elem_count() as f64;
+                        let mean_square = sizes[index] / slot.weight.elem_count() as f64;
                         pretrained_rate * (mean_square.sqrt() as f32).max(LEAST_SIZE)
                     }
                 };
@@ -127,13 +119,26 @@ impl Optimizer {
         Ok(())
     }
 
-    fn sum_of_squares(&self, gradient: &Tensor) -> Result<f64> {
+    /// From a GPU they come in one transfer.
+    fn sums_of_squares<'a>(
+        &self,
+        tensors: impl Iterator<Item = &'a Tensor>,
+    ) -> candle_core::Result<Vec<f64>> {
         if self.fused {
-            return Ok(with_slices([gradient], |[values]| {
-                cpu_kernels::sum_of_squares(Isa::best(), values)
-            })?);
+            let sum = |tensor| {
+                with_slices([tensor], |[values]| {
+                    cpu_kernels::sum_of_squares(Isa::best(), values)
+                })
+            };
+            return tensors.map(sum).collect();
         }
-        Ok(gradient.sqr()?.sum_all()?.to_scalar::<f32>()?.into())
+        let sums = tensors.map(|tensor| tensor.detach().sqr()?.sum_all());
+        let sums = sums.collect::<candle_core::Result<Vec<_>>>()?;
+        if sums.is_empty() {
+            return Ok(Vec::new());
+        }
+        let sums: Vec<f32> = Tensor::stack(&sums, 0)?.to_vec1()?;
+        Ok(sums.into_iter().map(f64::from).collect())
     }
 
     /// A copy, on the CPU, of the weights to score and keep: the averages, if there are any.
@@ -180,12 +185,13 @@ impl Optimizer {
 
 impl Slot {
     fn fused_step(&self, adam: AdamStep, gradient: &Tensor) -> candle_core::Result<()> {
-        update(&self.moments, gradient, |moments, gradient| {
-            adam.update_moments(Isa::best(), moments, gradient)
+        let mut outcome = Ok(());
+        update(&self.moments, gradient, |moments, _| {
+            outcome = update(&self.weight, gradient, |weight, gradient| {
+                adam.update(Isa::best(), weight, moments, gradient)
+            });
         })?;
-        update(&self.weight, &self.moments, |weight, moments| {
-            adam.update_weights(Isa::best(), weight, moments)
-        })
+        outcome
     }
 
     fn composed_step(&self, adam: AdamStep, gradient: &Tensor) -> candle_core::Result<()> {

@@ -7,11 +7,11 @@ use std::num::NonZeroU32;
 use std::path::{Path, PathBuf};
 
 use anyhow::Context;
-use clap::builder::{PossibleValuesParser, TypedValueParser};
 use metrics::bootstrap::{Interval, PairedTest, Resampling};
 use metrics::{Parseval, Scheme, Scorer, TreeCounts};
 use rst_tree::Corpus;
 
+use crate::choices::one_of;
 use crate::output::{self, Output};
 use crate::report::Report;
 use crate::tree_input::View;
@@ -27,7 +27,7 @@ pub struct Args {
     #[arg(long)]
     json: bool,
     /// Standard-Parseval (inner nodes) or Marcu's RST-Parseval (all nodes below the root)
-    #[arg(long, default_value = "standard", ignore_case = true, value_parser = scheme_parser())]
+    #[arg(long, default_value = "standard", ignore_case = true, value_parser = one_of(Scheme::ALL, Scheme::name))]
     parseval: Scheme,
     #[command(flatten)]
     view: View,
@@ -52,16 +52,6 @@ pub struct Args {
     /// Write a page for each document, gold beside predicted, into this folder
     #[arg(long, value_name = "DIR")]
     html: Option<PathBuf>,
-}
-
-fn scheme_parser() -> impl TypedValueParser<Value = Scheme> {
-    PossibleValuesParser::new([Scheme::Standard.name(), Scheme::Rst.name()]).map(|name| {
-        if name.eq_ignore_ascii_case(Scheme::Rst.name()) {
-            Scheme::Rst
-        } else {
-            Scheme::Standard
-        }
-    })
 }
 
 type Measure = fn(&Parseval) -> f64;

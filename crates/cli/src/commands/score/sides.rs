@@ -38,11 +38,12 @@ impl<'a> Side<'a> {
             "{}: no tree could be read",
             path.display()
         );
-        let documents = if path.is_dir() {
-            named_after_files(found)
-        } else {
-            found.into_iter().map(|found| found.document).collect()
-        };
+        if !path.is_dir() {
+            for found in &mut found {
+                found.name = found.document.name().into();
+            }
+        }
+        let documents = named_after_files(found);
         Ok(Self {
             path,
             part,

@@ -141,3 +141,24 @@ fn a_bare_network_counts_only_where_it_can_be_of_words() {
         ""
     );
 }
+
+#[test]
+fn a_name_inside_a_longer_word_is_another_name() {
+    assert!(
+        holds("Age groups", "age group")
+            && holds("年代別", "年代")
+            && !holds("language", "age")
+            && !holds("Q12", "Q1")
+    );
+    let parts = logs(
+        "代名詞・形容詞で共起ネットワークを描いた。",
+        &[("代名詞・形容詞", "PART")],
+    );
+    assert!(parts.contains("代名詞"), "{parts}");
+}
+
+#[test]
+fn a_neural_network_is_not_the_latter() {
+    let text = "We used cluster analysis and correspondence analysis. No neural network was used. In the latter, words occurred at least 5 times.";
+    assert!(logs(text, BOUNDS).contains("対応分析(最小出現数=5)"));
+}

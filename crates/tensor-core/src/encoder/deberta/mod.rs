@@ -41,7 +41,12 @@ enum Projection {
 }
 
 impl RelativeAttention {
-    pub(super) fn load(loader: &Loader, deberta: &DebertaConfig, layers: usize) -> Result<Self> {
+    /// `layers` has the loader of each layer.
+    pub(super) fn load(
+        loader: &Loader,
+        deberta: &DebertaConfig,
+        layers: Vec<&Loader>,
+    ) -> Result<Self> {
         let config = loader.config;
         let mut attention = Self {
             backend: loader.params.backend().clone(),
@@ -57,7 +62,7 @@ impl RelativeAttention {
             layers: Vec::new(),
         };
         let exact = loader.params.stored_in_f32();
-        let projection = |index| {
+        let projection = |(index, loader): (usize, &Loader)| {
             if loader.params.is_trainable() {
                 return Projection::load(loader, deberta, index);
             }
@@ -71,8 +76,9 @@ impl RelativeAttention {
             let positions = Projection::load(loader, deberta, index)?.apply(&table, shared)?;
             Ok(Projection::Done(positions))
         };
-        let layers = (0..layers)
+        let layers = layers
             .into_par_iter()
+            .enumerate()
             .map(projection)
             .collect::<Result<_>>()?;
         attention.layers = layers;

@@ -19,35 +19,35 @@ impl Splitter {
     /// Reads a model, and the names of its pieces in the order of their ids.
     pub(super) fn read(path: &Path) -> Result<(Self, Vec<(String, Role)>)> {
         let file = files::map(path)?;
-        let model = ModelFile::parse(&file).map_err(Error::damaged(path))?;
-        if let Some(feature) = model.unsupported {
+        let (model, normalizer) = ModelFile::parse(&file).map_err(Error::damaged(path))?;
+        if let Some(feature) = model.unsupported(&normalizer) {
             return Err(Error::Unsupported(format!(
                 "{}: SentencePiece models with {feature} are not supported",
                 path.display()
             )));
         }
         let spelled = model.pieces.iter().filter(|piece| {
-            matches!(piece.role, Role::Normal | Role::UserDefined) && !is_special(piece.text)
+            matches!(piece.role(), Role::Normal | Role::UserDefined) && !is_special(&piece.text)
         });
         // A bare space stands for the unknown piece, since no normalised text holds one.
-        let scored = |piece: &Piece| (piece.text.to_owned(), f64::from(piece.score));
+        let scored = |piece: &Piece| (piece.text.clone(), f64::from(piece.score));
         let scores = std::iter::once((" ".into(), 0.0)).chain(spelled.clone().map(scored));
-        let protected = spelled.filter(|piece| piece.role == Role::UserDefined);
+        let protected = spelled.filter(|piece| piece.role() == Role::UserDefined);
         let splitter = Self {
             normalizer: Normalizer {
-                rules: Rules::parse(model.character_map).map_err(Error::damaged(path))?,
-                protected: protected.map(|piece| piece.text.into()).collect(),
-                add_dummy_prefix: model.add_dummy_prefix,
-                remove_extra_whitespaces: model.remove_extra_whitespaces,
+                rules: Rules::parse(&normalizer.character_map).map_err(Error::damaged(path))?,
+                protected: protected.map(|piece| piece.text.clone()).collect(),
+                add_dummy_prefix: normalizer.add_dummy_prefix,
+                remove_extra_whitespaces: normalizer.remove_extra_whitespaces,
             },
             unigram: Unigram::from(scores.collect(), Some(0), false)
                 .map_err(Error::damaged(path))?,
-            byte_fallback: model.byte_fallback,
+            byte_fallback: model.trainer.byte_fallback,
         };
         let names = model
             .pieces
             .iter()
-            .map(|piece| (piece.text.into(), piece.role));
+            .map(|piece| (piece.text.clone(), piece.role()));
         Ok((splitter, names.collect()))
     }
 

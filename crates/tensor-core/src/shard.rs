@@ -1,9 +1,10 @@
-//! The value of `--shard`.
+//! Dividing a job among processes.
 
 use std::str::FromStr;
 
-/// One of several equal parts of a job, which separate processes can do at once.
-#[derive(Clone, Copy)]
+/// One of several equal parts of a job, which separate processes can do at once. It is
+/// written `I/N`, and holds every Nth item, starting with the Ith.
+#[derive(Clone, Copy, Debug)]
 pub struct Shard {
     /// From 1.
     number: usize,
