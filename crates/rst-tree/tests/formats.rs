@@ -230,3 +230,18 @@ fn units_must_hold_all_of_the_text() {
         );
     }
 }
+
+#[test]
+fn a_name_that_many_nodes_could_share_has_a_limit() {
+    let files = |length| {
+        let name = "a".repeat(length);
+        [
+            format!("(Root (Nucleus (rel2par {name}) (text _!A_!)) (Nucleus (text _!B_!)))"),
+            rs3(&[&format!("{name} - - A")]),
+        ]
+    };
+    for (longest, longer) in files(250).iter().zip(files(251)) {
+        read(longest);
+        assert!(refusal(longer).contains("over 250 bytes"));
+    }
+}

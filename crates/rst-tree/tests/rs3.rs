@@ -192,3 +192,21 @@ fn an_export_declares_the_whole_inventory() {
     let gum = "(Root (Nucleus (text _!A_!)) (Satellite (rel2par causal-cause) (text _!B_!)))";
     assert_eq!(read(gum).render(Format::Rs3).matches("<rel ").count(), 32);
 }
+
+#[test]
+fn an_odd_nucleus_whose_relation_has_both_types_is_read_back_as_a_satellite() {
+    let dis = |odd| {
+        let leaf =
+            |role, relation, text| format!("({role} (rel2par {relation}) (text _!{text}_!))");
+        let nuclei = [(odd, "B"), ("list", "C"), ("list", "D")];
+        let nuclei = nuclei.map(|(relation, text)| leaf("Nucleus", relation, text));
+        let satellite = leaf("Satellite", "cause", "A");
+        read(format!("(Root {satellite} (Nucleus {}))", nuclei.concat()))
+    };
+    for (odd, expected) in [
+        ("joint", "(cause>A (joint=B list=C list=D))"),
+        ("cause", "(cause>A (cause>B (list=C list=D)))"),
+    ] {
+        assert_eq!(brackets(&read(dis(odd).render(Format::Rs3))), expected);
+    }
+}

@@ -6,12 +6,17 @@
 use std::mem;
 
 use super::{Node, Role, Tree};
+use crate::document::excerpt;
 use crate::error::Fault;
 use crate::notice::Findings;
 use crate::{Cause, Irregularity};
 
 /// The relation between trees that a file leaves unconnected.
 pub const FOREST_RELATION: &str = "virtual-root";
+
+/// The longest relation name or id. One name can be copied to any number of nodes, so without a
+/// limit memory would be quadratic in a file's size.
+const MAX_NAME_BYTES: usize = 250;
 
 /// A node as a file gives it. Each unit must be the `unit` of one node, which has no children.
 pub struct DraftNode {
@@ -36,6 +41,16 @@ impl DraftNode {
             offset,
         }
     }
+
+    fn check_names(&self) -> Result<(), Fault> {
+        let mut names = self.relation.iter().chain(&self.id);
+        let Some(name) = names.find(|name| name.len() > MAX_NAME_BYTES) else {
+            return Ok(());
+        };
+        let start = excerpt(name);
+        let message = format!("the name that begins {start:?} is over {MAX_NAME_BYTES} bytes long");
+        Err(Fault::syntax(self.offset, message))
+    }
 }
 
 /// The tree, and for each drafted node its index in the tree unless it was left out.
@@ -44,6 +59,7 @@ pub fn assemble(
     forest_relation: &str,
     findings: &mut Findings,
 ) -> Result<(Tree, Vec<Option<usize>>), Fault> {
+    nodes.iter().try_for_each(DraftNode::check_names)?;
     let mut assembly = Assembly {
         children: vec![Vec::new(); nodes.len()],
         spans: vec![(usize::MAX, 0); nodes.len()],
