@@ -281,3 +281,14 @@ fn other_archives_are_refused_with_their_cause() {
     ));
     assert!(matches!(problem(&[("mysql", "")]), Problem::NoSelection));
 }
+
+#[test]
+fn a_table_of_parts_of_speech_that_would_fill_the_memory_is_refused() {
+    let name = "a".repeat(600_000);
+    let row = |id| format!("INSERT INTO hselection (khhinshi_id,name) VALUES ({id},'{name}');\n");
+    let dump = row(98) + &edited("project.sql", &[]);
+    export(&dump);
+    let archive = zipped(&[("mysql", &(row(99) + &dump))]);
+    let error = Export::read(Cursor::new(archive)).unwrap_err();
+    assert!(error.to_string().contains("over 1 MiB"), "{error}");
+}

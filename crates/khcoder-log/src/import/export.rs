@@ -14,10 +14,14 @@ use crate::{Choice, Error, Key, Log, Method, Problem, Settings};
 /// The most that an export may unpack to: a project of some 20 million words.
 pub const MAX_EXPORT_BYTES: u64 = 4 << 30;
 
+/// The most text in the table of parts of speech, which is kept whole.
+const MAX_PART_OF_SPEECH_BYTES: usize = 1 << 20;
+
 /// What a project's export says about the last analysis of words that was run in it.
 #[derive(Debug, Clone)]
 pub struct Export {
     selection: Settings,
+    /// In ascending order.
     pub(super) part_of_speech_ids: Option<Vec<u32>>,
     /// The rows' unit in the last correspondence analysis, unless that one used variables.
     pub(super) correspondence_unit: Option<Choice>,
@@ -85,6 +89,7 @@ struct Tables {
     last_selection: HashMap<String, String>,
     last_correspondence: HashMap<String, String>,
     parts_of_speech: BTreeMap<u32, String>,
+    part_of_speech_bytes: usize,
     vocabulary: Vocabulary,
 }
 
@@ -103,6 +108,10 @@ impl Tables {
                 *slot = perl_hash(row.text("status")?);
             }
             "hselection" => {
+                self.part_of_speech_bytes = self.part_of_speech_bytes.saturating_add(rest.len());
+                if self.part_of_speech_bytes > MAX_PART_OF_SPEECH_BYTES {
+                    return None;
+                }
                 let row = Row::parse(rest)?;
                 self.parts_of_speech
                     .insert(row.number("khhinshi_id")?, row.text("name")?.into());
@@ -126,6 +135,12 @@ impl Tables {
     }
 
     fn finish(self) -> Result<Export, Problem> {
+        if self.part_of_speech_bytes > MAX_PART_OF_SPEECH_BYTES {
+            let limit = MAX_PART_OF_SPEECH_BYTES >> 20;
+            return Err(Problem::BadExport(format!(
+                "hselection is over {limit} MiB"
+            )));
+        }
         let saved = |name: &str| self.last_selection.get(name).map_or("", String::as_str);
         // Every method has these settings; the log is here for its checks.
         let mut log = Log::new(Method::Network);

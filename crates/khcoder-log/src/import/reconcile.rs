@@ -136,7 +136,9 @@ fn agreement(export: &Export, unit: Choice, row_unit: Choice, columns: &[Column]
         .words
         .iter()
         .filter(|word| frequencies.contains(&word.frequency.into()))
-        .filter(|word| parts_of_speech.is_none_or(|ids| ids.contains(&word.part_of_speech)))
+        .filter(|word| {
+            parts_of_speech.is_none_or(|ids| ids.binary_search(&word.part_of_speech).is_ok())
+        })
         .filter(|word| {
             counts
                 .get(&word.id)
