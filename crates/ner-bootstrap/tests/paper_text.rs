@@ -180,3 +180,10 @@ fn any_mixture_of_marks_gives_trimmed_sentences() {
         }
     }
 }
+
+#[test]
+fn a_long_indent_is_not_passed_over_again_for_each_line_of_its_paragraph() {
+    let text = " ".repeat(2_000_000) + &"and so on,\n".repeat(20_000);
+    let paper = Paper::from_text(&text);
+    assert_eq!(paper.sentences().last().unwrap().paragraph, 0);
+}

@@ -54,7 +54,10 @@ pub enum Problem {
     /// The fonts of the PDF do not say which characters they draw.
     UnreadableFonts,
     /// The file, or what a PDF unpacks to without its images, is larger than [`MAX_FILE_BYTES`].
+    /// Content that is drawn several times counts each time.
     FileTooLarge,
+    /// The PDF has a path or string of over a million pieces, or a stream that is compressed twice.
+    TooComplex,
     /// The PDF has more than [`MAX_PAGES`].
     TooManyPages,
     /// There is more text than [`MAX_TEXT_BYTES`].
@@ -100,6 +103,10 @@ impl Problem {
                 &format!(
                     "the file, or what it unpacks to, is larger than the limit of {file_limit} MiB."
                 ),
+            ),
+            Self::TooComplex => say(
+                "PDFの図や構造が複雑すぎます。本文をUTF-8のテキストとして保存してください。",
+                "a drawing or the structure of the PDF is too complex. Save its text as UTF-8 text.",
             ),
             Self::TooManyPages => say(
                 &format!("PDFが上限の{MAX_PAGES}ページを超えています。"),

@@ -52,11 +52,11 @@ pub fn paragraphs(text: &str) -> Vec<Paragraph> {
     let lines: Vec<_> = text.split(is_line_break).map(str::trim_end).collect();
     let mut paragraphs: Vec<Paragraph> = Vec::new();
     for block in lines.split(|line| line.is_empty()) {
-        let mut first = 0;
+        let (mut first, mut opening) = (0, "");
         for (at, line) in block.iter().enumerate() {
-            if at == 0 || !is_wrapped(block, first, at - 1) {
+            if at == 0 || !is_wrapped(block, opening, first, at - 1) {
                 paragraphs.push(Paragraph::default());
-                first = at;
+                (first, opening) = (at, line.trim());
             }
             if let Some(paragraph) = paragraphs.last_mut() {
                 paragraph.lines.push((line.trim().to_owned(), None));
@@ -66,8 +66,8 @@ pub fn paragraphs(text: &str) -> Vec<Paragraph> {
     paragraphs
 }
 
-/// Whether the paragraph that began at line `first` goes on after line `at`.
-fn is_wrapped(block: &[&str], first: usize, at: usize) -> bool {
+/// Whether the paragraph that began with `opening`, at line `first`, goes on after line `at`.
+fn is_wrapped(block: &[&str], opening: &str, first: usize, at: usize) -> bool {
     let (line, next) = (block[at], block[at + 1]);
     let is_row = |line: &str| line.trim().contains('\t') || line.starts_with('|');
     if is_row(line) || is_row(next) {
@@ -77,7 +77,7 @@ fn is_wrapped(block: &[&str], first: usize, at: usize) -> bool {
     let is_indented =
         next.starts_with(char::is_whitespace) && !line.starts_with(char::is_whitespace);
     let line_break = LineBreak {
-        opening: block[first].trim(),
+        opening,
         line: line.trim(),
         next: next.trim(),
         is_first: at == first,

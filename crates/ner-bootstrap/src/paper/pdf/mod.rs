@@ -2,6 +2,7 @@
 
 mod block;
 mod damage;
+mod effort;
 mod flow;
 mod glyph;
 mod line;
@@ -10,6 +11,7 @@ mod ocr;
 mod order;
 mod spelling;
 mod style;
+mod unpack;
 
 use std::panic::catch_unwind;
 
@@ -40,6 +42,7 @@ pub fn paragraphs(bytes: &[u8]) -> Result<Vec<Paragraph>, Problem> {
     if damage::is_cut(bytes) {
         return Err(Problem::Damaged);
     }
+    damage::check_index(bytes)?;
     let (mut pages, is_ocr) =
         catch_unwind(|| read_pages(bytes)).unwrap_or(Err(Problem::Damaged))?;
     let style = Style::of(&pages, is_ocr).ok_or(Problem::Scanned)?;
@@ -59,6 +62,10 @@ fn read_pages(bytes: &[u8]) -> Result<(Vec<Vec<Line>>, bool), Problem> {
         _ => return Err(Problem::TooManyPages),
     }
     damage::check_streams(&pdf)?;
+    let mut room = unpack::Room::default();
+    for page in pdf.pages().iter() {
+        effort::check_page(page, &mut room)?;
+    }
     let cache = InterpreterCache::new();
     let mut pages = Vec::new();
     let (mut chars, mut bytes, mut unknown, mut hidden, mut pictures) = (0, 0, 0, 0, 0);
