@@ -8,10 +8,6 @@ use tensor_core::{
     Source, Tensor, Tensors, Tuning,
 };
 
-/// As in the command.
-#[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
-
 /// A model-written article of about 200 tokens.
 pub const ARTICLE: &str = include_str!("../fixtures/ferry.txt");
 /// The encoder that the targets are set on.

@@ -5,7 +5,3 @@ pub mod options;
 pub mod plot;
 pub mod silver;
 pub mod table;
-
-/// Tensors are large and short-lived, and the system's allocator hands each one back to the kernel.
-#[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;

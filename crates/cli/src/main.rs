@@ -19,10 +19,6 @@ use clap::{CommandFactory, Parser, Subcommand};
 
 use report::Report;
 
-/// Tensors are large and short-lived, and the system's allocator hands each one back to the kernel.
-#[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
-
 /// RST discourse parsing, and methods text for KH Coder.
 #[derive(Parser)]
 #[command(name = "tsumugi", version, args_override_self = true)]

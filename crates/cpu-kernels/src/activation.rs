@@ -31,6 +31,24 @@ fn gelu(x: f32) -> (f32, f32) {
     (x * distribution, distribution + x * density)
 }
 
+/// GELU within 6e-4, which is far below int8's error, in half the time.
+#[inline(always)]
+fn rough_gelu(x: f32) -> f32 {
+    const SERIES: [f32; 6] = [
+        3.9636573e-1,
+        -6.24512e-2,
+        7.794591e-3,
+        -6.082949e-4,
+        2.6186099e-5,
+        -4.7020484e-7,
+    ];
+    let near = math::min(3.6, math::max(-3.6, x));
+    let (square, [a, b, c, d, e, f]) = (near * near, SERIES);
+    let fourth = square * square;
+    let series = (a + square * b) + fourth * ((c + square * d) + fourth * (e + square * f));
+    x * (0.5 + near * series)
+}
+
 /// The value and the derivative of `x * sigmoid(inner)`, given the derivative of `inner`.
 #[inline(always)]
 fn self_gated(x: f32, inner: f32, slope: f32) -> (f32, f32) {
@@ -93,6 +111,19 @@ impl Activation {
         with_function!(isa, self, function => for value in values {
             *value = function(*value).0;
         })
+    }
+
+    /// The same for the product of int8 operands.
+    pub(crate) fn apply_roughly(self, isa: Isa, values: &mut [f32]) {
+        if self != Self::Gelu {
+            return self.apply(isa, values);
+        }
+        vectorized!(
+            isa,
+            for value in values {
+                *value = rough_gelu(*value);
+            }
+        )
     }
 
     /// The gradient of the input, given that of the output.

@@ -16,6 +16,8 @@
 //! # Ok::<(), tensor_core::Error>(())
 //! ```
 
+#[cfg(feature = "mimalloc")]
+mod allocator;
 mod backend;
 mod encoder;
 mod error;

@@ -1,7 +1,7 @@
 //! What the words of a product's two sides hold, and what brings their sums back to scale.
 
 /// The values of a row or column in one group of [`Format::GroupedBytes`].
-pub(super) const GROUP_VALUES: usize = 64;
+pub(super) const GROUP_VALUES: usize = 128;
 /// Its words: one to begin it, and those of its values.
 pub(super) const GROUP_WORDS: usize = 1 + GROUP_VALUES / 4;
 

@@ -155,8 +155,12 @@ impl Packed {
             &mut output.spare_capacity_mut()[..len],
             |left, output| {
                 let sums = self.sweeps(left, Output::Fresh(output));
-                if let Some(activation) = activation {
-                    activation.apply(self.isa, sums);
+                match activation {
+                    Some(activation) if self.quantizer.is_some() => {
+                        activation.apply_roughly(self.isa, sums)
+                    }
+                    Some(activation) => activation.apply(self.isa, sums),
+                    None => {}
                 }
             },
         );

@@ -6,8 +6,8 @@ use crate::Matrix;
 use crate::math::{self, ROUNDER};
 
 /// The greatest length, in steps, of the values that share a 16-bit sum. Rounding adds at most
-/// 2.83, and by Cauchy-Schwarz the sum is then at most 180.83 squared, which is below 2^15.
-const GROUP_LENGTH: f32 = 178.0;
+/// 4, and by Cauchy-Schwarz the sum is then at most 181 squared, which is below 2^15.
+const GROUP_LENGTH: f32 = 177.0;
 
 /// Where each input channel of a layer usually lies.
 ///
@@ -144,14 +144,14 @@ impl Quantizer {
         begin: impl Fn(&[f32; GROUP_VALUES]) -> [f32; 2],
     ) {
         let head = usize::from(self.format == Format::GroupedBytes);
-        let groups = words.chunks_exact_mut(GROUP_WORDS - 1 + head);
+        let groups = words.chunks_mut(GROUP_WORDS - 1 + head);
         for (values, words) in values.as_chunks().0.iter().zip(groups) {
             if head == 1 {
                 words[0] =
                     bytemuck::cast(begin(values).map(|half| (half + ROUNDER).to_bits() as u16));
             }
             let bytes: &mut [u8] = bytemuck::cast_slice_mut(&mut words[head..]);
-            for (byte, value) in bytes[..GROUP_VALUES].iter_mut().zip(values) {
+            for (byte, value) in bytes.iter_mut().zip(values) {
                 *byte = (value * factor + (ROUNDER + zero)).to_bits() as u8;
             }
         }

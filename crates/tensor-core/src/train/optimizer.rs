@@ -29,6 +29,8 @@ struct Slot {
 impl Optimizer {
     /// Starts from the variables as they are.
     pub fn new(params: &Params, schedule: &Schedule) -> Result<Self> {
+        #[cfg(feature = "mimalloc")]
+        crate::allocator::keep_freed_memory();
         let slot = |(name, weight): (String, Var)| {
             let moments = Var::zeros((2, weight.elem_count()), DType::F32, weight.device())?;
             // Detached, because `Var::from_tensor` shares a tensor that already is a variable.
