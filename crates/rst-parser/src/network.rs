@@ -109,7 +109,7 @@ impl Network {
             found.push(units);
             starts = &starts[input.tokens.ids.len()..];
         }
-        let mut nodes = self.decoder.decode(&vectors, &batch)?;
+        let mut nodes = self.decoder.decode(vectors, &batch)?;
         nodes.sort_unstable_by_key(|node| node.cut);
 
         let mut nodes = nodes.into_iter();

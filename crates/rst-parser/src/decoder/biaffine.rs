@@ -67,7 +67,7 @@ impl BiaffineScorer {
     }
 
     /// The vectors of the left halves, and of the right halves.
-    fn halves(&self, &(vectors, units): &(&Tensor, &Units), cuts: &[Cut]) -> Result<[Tensor; 2]> {
+    fn halves(&self, (vectors, units): &(Tensor, &Units), cuts: &[Cut]) -> Result<[Tensor; 2]> {
         let side = |side: usize| {
             let mut mix = RowMix::default();
             cuts.iter()
@@ -79,15 +79,15 @@ impl BiaffineScorer {
 }
 
 impl CutScorer for BiaffineScorer {
-    type Context<'a> = (&'a Tensor, &'a Units);
+    type Context<'a> = (Tensor, &'a Units);
 
     fn context<'a>(
         &self,
-        vectors: &'a Tensor,
+        vectors: &Tensor,
         units: &'a Units,
         _: &mut Pass,
     ) -> Result<Self::Context<'a>> {
-        Ok((vectors, units))
+        Ok((vectors.clone(), units))
     }
 
     fn cut_scores(

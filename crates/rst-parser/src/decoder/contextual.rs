@@ -4,6 +4,7 @@
 //! The first layer of each scoring network is a sum of terms that depend on one unit or one length.
 //! They are computed once as the rows of a table, so a cut costs a few additions, not a product.
 
+use std::cell::OnceCell;
 use std::ops::Range;
 
 use rst_tree::Nuclearity;
@@ -50,8 +51,9 @@ struct Head {
 
 pub(super) struct Context {
     states: Tensor,
-    cut_table: Tensor,
-    label_table: Tensor,
+    /// Made at first use: for a book they are as large as the tokens' vectors, which are freed by then.
+    cut_table: OnceCell<Tensor>,
+    label_table: OnceCell<Tensor>,
     /// The level of the boundary before each unit, and after the last.
     levels: Vec<usize>,
     /// For each boundary and level, how many boundaries up to it are at least of that level.
@@ -78,14 +80,18 @@ impl Head {
         })
     }
 
-    fn table(&self, states: &Tensor, pass: &mut Pass) -> Result<Tensor> {
-        Ok(Tensor::cat(
-            &[
-                &self.features,
-                &self.roles.forward(states, pass)?.reshape(((), HIDDEN))?,
-            ],
-            0,
-        )?)
+    fn table<'a>(
+        &self,
+        kept: &'a OnceCell<Tensor>,
+        states: &Tensor,
+        pass: &mut Pass,
+    ) -> Result<&'a Tensor> {
+        if let Some(table) = kept.get() {
+            return Ok(table);
+        }
+        let roles = self.roles.forward(states, pass)?.reshape(((), HIDDEN))?;
+        let table = Tensor::cat(&[&self.features, &roles], 0)?;
+        Ok(kept.get_or_init(|| table))
     }
 
     fn row(&self, unit: usize, role: usize) -> usize {
@@ -229,8 +235,8 @@ impl CutScorer for Contextual {
         let counts = levels.iter().map(count).collect();
         let states = self.states(vectors, units, &levels, pass)?;
         Ok(Context {
-            cut_table: self.cut.table(&states, pass)?,
-            label_table: self.label.table(&states, pass)?,
+            cut_table: OnceCell::new(),
+            label_table: OnceCell::new(),
             states,
             levels,
             counts,
@@ -266,7 +272,8 @@ impl CutScorer for Contextual {
         let mut mix = RowMix::default();
         cuts.iter()
             .for_each(|&cut| mix.push(self.cut.terms(context, cut)));
-        self.scores(&self.cut, &context.cut_table, mix, pass)
+        let table = self.cut.table(&context.cut_table, &context.states, pass)?;
+        self.scores(&self.cut, table, mix, pass)
     }
 
     fn label_scores(
@@ -285,9 +292,12 @@ impl CutScorer for Contextual {
                     .chain(self.label.body(right, 5)),
             );
         }
+        let table = self
+            .label
+            .table(&context.label_table, &context.states, pass)?;
         Ok(LabelScores::Joint(self.scores(
             &self.label,
-            &context.label_table,
+            table,
             mix,
             pass,
         )?))

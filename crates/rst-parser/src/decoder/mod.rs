@@ -74,8 +74,8 @@ pub(crate) trait Decoder: Send + Sync {
         pass: &mut Pass,
     ) -> Result<Tensor>;
 
-    /// The inner nodes of every document's tree, in any order.
-    fn decode(&self, vectors: &Tensor, units: &Units) -> Result<Vec<Node>>;
+    /// The inner nodes of every document's tree, in any order. It takes `vectors` so as to free them early.
+    fn decode(&self, vectors: Tensor, units: &Units) -> Result<Vec<Node>>;
 }
 
 /// The units `start..end`, divided at `mid`.

@@ -210,8 +210,8 @@ impl Decoder for ShiftReduce {
             + self.label_scores(vectors, units, &cuts, pass)?.loss(gold)?)?)
     }
 
-    fn decode(&self, vectors: &Tensor, units: &Units) -> Result<Vec<Node>> {
-        let pass = &mut Pass::inference();
+    fn decode(&self, vectors: Tensor, units: &Units) -> Result<Vec<Node>> {
+        let (vectors, pass) = (&vectors, &mut Pass::inference());
         let mut states: Vec<State> = units.documents.iter().cloned().map(State::new).collect();
         let mut cuts = Vec::new();
         while !states.is_empty() {

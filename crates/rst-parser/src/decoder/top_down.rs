@@ -27,7 +27,7 @@ pub(super) trait CutScorer: Send + Sync {
 
     fn context<'a>(
         &self,
-        vectors: &'a Tensor,
+        vectors: &Tensor,
         units: &'a Units,
         pass: &mut Pass,
     ) -> Result<Self::Context<'a>>;
@@ -76,11 +76,11 @@ impl<S: CutScorer> Decoder for TopDown<S> {
         )
     }
 
-    fn decode(&self, vectors: &Tensor, units: &Units) -> Result<Vec<Node>> {
+    fn decode(&self, vectors: Tensor, units: &Units) -> Result<Vec<Node>> {
         let with_context = |scorer| {
             Ok((
                 scorer,
-                S::context(scorer, vectors, units, &mut Pass::inference())?,
+                S::context(scorer, &vectors, units, &mut Pass::inference())?,
             ))
         };
         let members = self
@@ -88,6 +88,7 @@ impl<S: CutScorer> Decoder for TopDown<S> {
             .iter()
             .map(with_context)
             .collect::<Result<Vec<_>>>()?;
+        drop(vectors);
         let score_cuts = |cuts: &[Cut]| {
             let each = members
                 .iter()
