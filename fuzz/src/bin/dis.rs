@@ -1,0 +1,7 @@
+//! The bracketed format of RST-DT.
+
+#![no_main]
+
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
+    tsumugi_fuzz::trees::read_starting_with(b"(", bytes);
+});

@@ -1,0 +1,7 @@
+//! Dependencies in columns.
+
+#![no_main]
+
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
+    tsumugi_fuzz::trees::read_starting_with(b"#0123456789", bytes);
+});
