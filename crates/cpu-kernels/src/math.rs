@@ -1,6 +1,6 @@
 //! Branch-free scalar functions and reductions that the compiler turns into vector code.
 
-use std::f32::consts::LOG2_E;
+use std::f32::consts::{LN_2, LOG2_E};
 
 const LANES: usize = 16;
 
@@ -111,7 +111,7 @@ pub(crate) fn exp2(x: f32) -> f32 {
     let r = x - (rounded - ROUNDER);
     // A minimax polynomial, in pairs of terms so that fewer steps wait for each other.
     let square = r * r;
-    let series = (1.0 + r * 0.693_147)
+    let series = (1.0 + r * LN_2)
         + square
             * ((0.240_222_42 + r * 0.055_507_336) + square * (0.009_671_513 + r * 0.001_326_472_7));
     series * f32::from_bits(rounded.to_bits().wrapping_add(127) << 23)

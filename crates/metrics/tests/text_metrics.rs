@@ -415,3 +415,12 @@ fn malformed_logs_are_counted_and_left_out() {
         Err(logs::MalformedGold { pair: 1 })
     );
 }
+
+#[test]
+fn tokenised_text_is_cut_at_white_space_alone() {
+    let pair = [("the old ferry was late.", "the old ferry was late .")];
+    let score = |words| metrics::bleu::Bleu::new(words).corpus(&pair).score();
+    assert!(
+        score(metrics::Tokenizer::Mteval13a) > 99.9 && score(metrics::Tokenizer::Whitespace) < 70.0
+    );
+}
